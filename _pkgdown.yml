@@ -35,6 +35,7 @@ reference:
   - title: Information over time and in populations
     contents:
       - bbmi_scan
+      - scan_mean
       - mi_test
       - mi_decode
       - mi_decode_scan

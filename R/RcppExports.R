@@ -313,6 +313,14 @@ cpp_transfer <- function(job, settings, control) {
     .Call(`_infobound_cpp_transfer`, job, settings, control)
 }
 
+cpp_pool <- function(by_scale, pools, copies, worth, level, control) {
+    .Call(`_infobound_cpp_pool`, by_scale, pools, copies, worth, level, control)
+}
+
+cpp_by_scale <- function(sample, median, spread, control) {
+    .Call(`_infobound_cpp_by_scale`, sample, median, spread, control)
+}
+
 cpp_psth <- function(problems, control) {
     .Call(`_infobound_cpp_psth`, problems, control)
 }

@@ -97,19 +97,27 @@ dplyr_reconstruct.infobound_table <- function(data, template) { # nolint
 #' @param reserved Character vector: names that are taken, besides the table's.
 #' @noRd
 with_unit_columns <- function(table, x, reserved = NULL) {
-  known <- as.list(x$units)[names(x$units) != "unit"]
-  session <- names(x$trials)[fold_name(names(x$trials)) == "session"][1]
-  if (!is.na(session) && !session %in% names(known)) {
-    own <- lapply(unit_rows(x), \(rows) unique(x$trials[[session]][rows]))
-    if (all(lengths(own) == 1)) known[[session]] <- do.call(c, own)
-  }
-  known <- Filter(function(column) is.null(dim(column)), known)
+  known <- known_of_units(x)
   known <- known[setdiff(names(known), attr(table, "about")[["by"]])]
   taken <- names(known) %in% c(names(table), reserved)
   names(known)[taken] <- paste0("unit_", names(known)[taken])
   table[names(known)] <- lapply(known, `[`, match(table$unit, x$units$unit))
   attr(table, "about")$own <- names(known)
   table
+}
+
+#' What is known of each unit besides its name, as a list of vectors
+#'
+#' @inheritParams with_unit_columns
+#' @noRd
+known_of_units <- function(x) {
+  known <- as.list(x$units)[names(x$units) != "unit"]
+  session <- names(x$trials)[fold_name(names(x$trials)) == "session"][1]
+  if (!is.na(session) && !session %in% names(known)) {
+    own <- lapply(unit_rows(x), \(rows) unique(x$trials[[session]][rows]))
+    if (all(lengths(own) == 1)) known[[session]] <- do.call(c, own)
+  }
+  Filter(function(column) is.null(dim(column)), known)
 }
 
 #' The ends of a normal or t interval, as a list of two columns

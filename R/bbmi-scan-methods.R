@@ -8,8 +8,9 @@
 #'
 #' `plot()` draws one unit's time course with its interval, marks its
 #' significant windows, and draws the level of its permutations. For several
-#' units it draws a heat map, ordered by onset, over their mean with its
-#' standard error.
+#' units it draws a heat map, ordered by onset, over their mean from
+#' [scan_mean()]. The map shows each unit's own estimate, and the mean is of the
+#' pooled ones.
 #'
 #' @param x A scan from [bbmi_scan()], or some of its rows.
 #' @param unit Vector of the names of the units to draw; `NULL` means all.
@@ -68,9 +69,14 @@ declare_table.bbmi_scan <- function(table, about) { # nolint
       )),
       if (about$fdr) "It also holds the false discovery rate over units",
       if (about$scheme == "shift") "Circular shifts took the place of shuffles",
-      describe_drifting(table$unit, table[["n_effective"]] < table$n, "unit")
+      describe_drifting(table$unit, table[["n_effective"]] < table$n, "unit"),
+      describe_pooling(about)
     ),
-    hidden = c("conf_low", "conf_high", "n_effective", "null", "scheme"),
+    hidden = c(
+      "conf_low", "conf_high", "n_effective", "null", "scheme",
+      pooled_columns[-1]
+    ),
+    decimals = if (is_pooled(about)) "pooled",
     glance = c(
       size, about[c("stimulus", "response", "permutations")],
       list(prior = about$prior$kind, base = about$base)
@@ -98,4 +104,20 @@ describe_scanned <- function(about) {
     if (!is.null(about$condition)) paste(" given", about$condition),
     ", in ", unit_name(about$base)
   )
+}
+
+#' Which column to report, in words, or `NULL` if there is no choice
+#'
+#' @inheritParams describe_scanned
+#' @noRd
+describe_pooling <- function(about) {
+  if (is_pooled(about)) {
+    c(
+      "Report pooled as a unit's amount. Test and compare with estimate.",
+      paste0(
+        "A pooled value depends on the other units",
+        if (is.character(about$pool)) paste(" of the same", about$pool), "."
+      )
+    )
+  }
 }

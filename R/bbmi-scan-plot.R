@@ -22,28 +22,30 @@ plot.bbmi_scan <- function(x, unit = NULL, alpha = 0.05, ...) {
     frame[["x"]] <- graphics::par("usr")[1:2]
     frame$sides <- graphics::par("plt")[1:2]
     graphics::par(mar = c(3.6, 4.5, 0.5, 1))
-    key[["band"]] <- "Mean, with its standard error"
-    plot_courses(mean_courses(drawing$courses), key, c(frame, xaxs = "i"))
+    pooled <- is_pooled(table$about)
+    key[["band"]] <- paste0(
+      if (pooled) "Pooled mean, " else "Mean, ",
+      interval_label(table$about$level)
+    )
+    # The level of permutations is that of the units' own estimates.
+    if (pooled) key[["null"]] <- "No information"
+    plot_courses(mean_courses(table), key, c(frame, xaxs = "i"))
   }
   invisible(x)
 }
 
-#' The mean over units of each series at each time
+#' The mean over units, as `plot_courses()` takes it
 #'
-#' @inheritParams plot_courses
+#' @inheritParams plot_unit_map
 #' @noRd
-mean_courses <- function(courses) {
-  cells <- split(courses, courses[c("series", "time")], drop = TRUE)
-  do.call(rbind, lapply(cells, function(own) {
-    known <- own$estimate[!is.na(own$estimate)]
-    error <- max(stats::sd(known) / sqrt(length(known)), 0, na.rm = TRUE)
-    data.frame(
-      own[1, c("series", "time")],
-      estimate = mean(known), low = max(mean(known) - error, 0),
-      high = mean(known) + error, null = mean(own$null, na.rm = TRUE),
-      marked = FALSE
-    )
-  }))
+mean_courses <- function(table) {
+  by <- table$about$by
+  means <- mean_over_units(table$rows, table$about)
+  data.frame(
+    estimate = means$estimate, low = means$conf_low, high = means$conf_high,
+    null = means[["null"]] %||% 0, time = window_axis(means, table$about)$time,
+    marked = FALSE, series = if (is.null(by)) "" else means[[by]]
+  )
 }
 
 #' Draw all units as a heat map

@@ -1,10 +1,12 @@
 # What the core gives for each cell, and the columns that a scan makes of them.
 scan_fields <- c(
   "estimate", "sd", "conf_low", "conf_high", "bound", "ceiling", "log_bf",
-  "p_value", "p_adjusted", "n", "n_effective", "null", "drift_p", "statistic"
+  "p_value", "p_adjusted", "n", "n_effective", "null", "drift_p", "statistic",
+  "error_squares"
 )
 scan_columns <- c(
-  setdiff(scan_fields, c("bound", "ceiling", "drift_p", "statistic")), "scheme"
+  "estimate", "sd", "conf_low", "conf_high", "log_bf", "p_value", "p_adjusted",
+  "n", "n_effective", "null", "scheme"
 )
 
 #' Scan every series, here or on the user's future plan
@@ -15,8 +17,9 @@ scan_columns <- c(
 #' @param windows List from `spike_windows()`.
 #' @inheritParams run_core
 #' @return A list, by series and then window: `cells`, a data frame of
-#'   `scan_fields` in nats; the shuffles' `ranks`; and the estimates `without`
-#'   each part in time.
+#'   `scan_fields` in nats; the shuffles' `ranks`; the estimates `without` each
+#'   part in time; and the evidence `by_scale`. It also has the `errors` for
+#'   `error_copies()`.
 #' @noRd
 run_scan <- function(design, series, about, windows, threads,
                      call = caller_env()) {
@@ -24,11 +27,16 @@ run_scan <- function(design, series, about, windows, threads,
   batch <- max(201, min(1001, 2e7 %/% max(sizes)))
   # Ranks take a byte each.
   affordable <- 1e8 %/% (length(sizes) * length(windows$start))
+  sampled <- spread_over(length(windows$start), max_sampled_windows)
   settings <- c(about[c("prior", "permutations", "correction", "level")], list(
     windows = windows, batch = batch, parts = max(series$part, 0),
     ranked = min(about$permutations + 1, batch, affordable),
     together = about$permutations > 0 && about$family == "all",
-    tests_allow = about$scheme == "auto", within_groups = !is.null(about$blocks)
+    tests_allow = about$scheme == "auto", within_groups = !is.null(
+      about$blocks
+    ),
+    by_scale = !is.null(series$pool), error_columns = length(sampled),
+    error_column = match(seq_along(windows$start), sampled, nomatch = 0)
   ))
   sessions <- max(series$session)
   seeds <- if (about$permutations > 0) draw_seed(sessions) else 0 * 1:sessions
@@ -51,7 +59,18 @@ run_scan <- function(design, series, about, windows, threads,
   }
   list(
     cells = cells,
-    ranks = joined("ranks", cbind), without = joined("without", cbind)
+    ranks = joined("ranks", cbind), without = joined("without", cbind),
+    by_scale = joined("by_scale", cbind),
+    errors = list(
+      sums = joined("errors", rbind), keys = joined("keys", c),
+      trials = max(design$real),
+      squares = matrix(
+        cells$error_squares, ncol = length(sizes)
+      )[sampled, , drop = FALSE],
+      nearest = 1 + findInterval(
+        seq_along(windows$start), sampled[-1] - diff(sampled) / 2
+      )
+    )
   )
 }
 
@@ -61,7 +80,16 @@ run_scan <- function(design, series, about, windows, threads,
 #' @param settings,control Lists for the core.
 #' @noRd
 scan_batch <- function(jobs, settings, control) {
-  cpp_scan(jobs, settings, control)
+  keys <- unique(unlist(lapply(jobs, `[[`, "error_key")))
+  rows <- match(unlist(lapply(jobs, `[[`, "error_key")), keys)
+  first <- 0
+  for (k in seq_along(jobs)) {
+    n <- length(jobs[[k]]$error_key)
+    jobs[[k]]$error_row <- rows[first + seq_len(n)]
+    first <- first + n
+  }
+  settings$error_rows <- length(keys)
+  c(cpp_scan(jobs, settings, control), list(keys = keys))
 }
 
 #' One series' trials and responses, as the core takes them
@@ -82,6 +110,9 @@ scan_job <- function(k, design, series, about, seeds) {
     design = design_sample(design, rows, design$timed[unit], series$stimulus),
     tested_stratum = series$stratum[rows],
     part = as.integer(series$part[design$real[rows]]),
+    error_key = if (series$team[k] > 0) {
+      (series$team[k] - 1) * max(design$real) + design$real[rows]
+    },
     plan = shuffle_plan(
       series$group[replace(everyone, place, rows)], place,
       about$scheme == "shift", series$stimulus[rows], seeds[session]

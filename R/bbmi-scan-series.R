@@ -10,7 +10,7 @@ max_scan_parts <- 6
 #' @param call Environment of the user's call.
 #' @return The list of `scan_codes()`, with each session's `timeline`. By series
 #'   it has the `unit` (a position), `session`, `rows` (in order of time),
-#'   `level` (a code) and its `value`.
+#'   `level` (a code) and its `value`, `pool` and `team`.
 #' @noRd
 scan_series <- function(design, about, windows, call = caller_env()) {
   series <- scan_codes(design, about, call)
@@ -33,11 +33,26 @@ scan_series <- function(design, about, windows, call = caller_env()) {
     unit, design$session[unit], rows, as.integer(labels),
     value[match(labels, labels)]
   )
+  series$pool <- series_pools(design$x, series, about$pool)
+  series$team <- scan_teams(series, about)
   if (about$match_trials) {
     series$rows <- matched_rows(design, series, windows, call)
   }
   if (about$permutations > 0) series$part <- parts_in_time(design, series, call)
   series
+}
+
+#' Number the sets of series whose shared noise is measured, with 0 for the rest
+#'
+#' @param series List from `scan_series()`, so far.
+#' @inheritParams scan_series
+#' @noRd
+scan_teams <- function(series, about) {
+  together <- row_codes(series[c("session", "level")])
+  compared <- about$permutations > 0 && !is.null(about$by)
+  wanted <- tabulate(together)[together] > 1 &
+    (compared || !isFALSE(about$pool))
+  wanted * row_codes(list(together, series$pool %||% together))
 }
 
 #' Number every trial's stimulus, stratum, level and group for shuffling
@@ -161,18 +176,30 @@ resolve_by <- function(x, by, call = caller_env()) {
   own <- setdiff(names(x$units), c("unit", label_names(x$trials)))
   if (!isTRUE(by %in% own)) {
     by <- resolve_label(x, by, null_ok = TRUE, call = call)
-  } else if (anyNA(x$units[[by]])) {
-    abort_infobound(c(
-      "{.val {by}} is missing for the unit
-       {.val {x$units$unit[is.na(x$units[[by]])][1]}}.",
-      i = "Leave out such units with {.fn subset}."
-    ), call = call)
+  } else {
+    check_known_for_units(x, x$units[[by]], by, call)
   }
-  if (isTRUE(by %in% c("start", "end", scan_columns))) {
+  if (isTRUE(by %in% c("start", "end", scan_columns, pooled_columns))) {
     abort_infobound(
       "A scan has its own column {.val {by}}, so rename the one in {.arg by}.",
       call = call
     )
   }
   by
+}
+
+#' Refuse a column that is missing for a unit
+#'
+#' @param values Vector by unit.
+#' @param name String.
+#' @inheritParams resolve_by
+#' @noRd
+check_known_for_units <- function(x, values, name, call) {
+  if (anyNA(values)) {
+    abort_infobound(c(
+      "{.val {name}} is missing for the unit
+       {.val {x$units$unit[is.na(values)][1]}}.",
+      i = "Leave out such units with {.fn subset}."
+    ), call = call)
+  }
 }

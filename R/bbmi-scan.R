@@ -8,6 +8,29 @@
 #' is left out of it. Where that leaves a unit no trial, or no repeat of any
 #' stimulus, its results are `NA`.
 #'
+#' @section Which amount to report:
+#' With few trials, one unit says little about how strongly it is tuned, but
+#' many units say a good deal about what is usual in the recording. So a scan of
+#' several units gives two amounts.
+#' * `estimate` is the unit's own, as [bbmi()] gives it. The Bayes factor, the
+#'   p-values, `summary()` and [mi_test()] use each unit's own data alone. Use
+#'   `estimate` in any test or comparison of your own too.
+#' * `pooled` is the same calculation with a prior that is learned from all the
+#'   units. It is usually closer to the truth, most of all with few trials.
+#'   Report it as a unit's amount, and use [scan_mean()] for the mean over
+#'   units.
+#'
+#' A pooled value depends on the other units in the scan, so say in your methods
+#' which they were. Scan all the units that you recorded, and not only those
+#' that looked tuned. Pooling draws units towards each other: a lone tuned unit
+#' among many untuned ones reads about a tenth low with 60 trials.
+#'
+#' Each window, and each level of `by`, is pooled apart from the others. If your
+#' units are of kinds that you will compare, such as brain areas, pass the name
+#' of that column as `pool`, so that each kind is pooled apart too. A unit that
+#' has no other in its pool keeps its own estimate. `vignette("methods")` gives
+#' the model.
+#'
 #' @section Permutation tests:
 #' The statistic is a quick approximation to `log_bf`. One relabelling of a
 #' session's trials serves all its units and windows, so their correlation is
@@ -101,6 +124,9 @@
 #' @param family String: what `p_adjusted` is corrected over. `"unit"` means
 #'   each unit's windows, and `"all"` all units and windows together. `NULL`
 #'   means `"all"` for signals, unless `fdr` is set, and otherwise `"unit"`.
+#' @param pool `TRUE` to pool all units, `FALSE` for no pooling, or a string: a
+#'   column of `x$units`, such as `"area"`, to pool within. Nothing is pooled
+#'   for a single unit, or under [prior_dirichlet()].
 #' @param na.rm Flag: leave out the trials whose labels are missing?
 #' @param independent Flag: are the trials known to be independent, so that
 #'   drift need not be allowed for?
@@ -114,6 +140,9 @@
 #' * `n`, the trials used, and `n_effective`, what they are worth given drift.
 #' * With permutations: `p_value`, `p_adjusted`, the `scheme` used, and `null`,
 #'   the unit's mean estimate under relabellings, in up to eight of its windows.
+#' * With pooling: `pooled`, its `pooled_sd`, and its interval from `pooled_low`
+#'   to `pooled_high`. `pooled_shared` is the part of that sd which the unit has
+#'   in common with the others, so that it remains in their mean.
 #' * The other columns of `x$units`, and the unit's `session`. A name that is
 #'   taken gets the prefix `unit_`.
 #' @references Benjamini Y, Bogomolov M (2014). Selective inference on multiple
@@ -130,6 +159,7 @@
 #' set.seed(1)
 #' scan <- bbmi_scan(it_cortex, width = 0.1, step = 0.02, permutations = 200)
 #' summary(scan)
+#' head(scan_mean(scan))
 #' plot(scan)
 #' @export
 bbmi_scan <- function(x, stimulus = "stimulus", width, step = width,
@@ -142,7 +172,7 @@ bbmi_scan <- function(x, stimulus = "stimulus", width, step = width,
                       scheme = c("auto", "shuffle", "shift"),
                       independent = FALSE, level = 0.95,
                       na.rm = FALSE, # nolint: object_name_linter.
-                      family = NULL) {
+                      family = NULL, pool = TRUE) {
   x <- check_recording(x)
   width <- window_width(x, width)
   kind <- response_kind(x)
@@ -158,6 +188,7 @@ bbmi_scan <- function(x, stimulus = "stimulus", width, step = width,
     family = check_choice(family, c("unit", "all")),
     level = check_number(level, 0, 1, open = TRUE)
   )
+  about$pool <- check_pool(x, pool, about$prior)
   threads <- check_threads(threads)
   simple_for <- if (about$prior$kind == "dirichlet") "prior_dirichlet()"
   design <- read_design(
@@ -184,24 +215,48 @@ bbmi_scan <- function(x, stimulus = "stimulus", width, step = width,
   )
   series <- scan_series(design, about, windows)
   result <- run_scan(design, series, about, windows, threads)
+  cells <- scan_amounts(series, about, result, threads)
   about$design <- design_notes(design, windows)
   scan <- new_table(
-    scan_rows(x, series, about, windows, result$cells), "bbmi_scan", about,
+    scan_rows(x, series, about, windows, cells), "bbmi_scan", about,
     c("unit", about$by, "start", "end")
   )
   if (permutations > 0) {
     attr(scan, "shuffles") <- c(
       list(rows = rank_keys(scan)), result[c("ranks", "without")],
-      if (!is.null(by)) shared_noise(design, series, about, windows)
+      if (!is.null(by)) shared_noise(series, result$errors)
     )
   }
-  with_unit_columns(scan, x, scan_columns)
+  with_unit_columns(scan, x, c(scan_columns, pooled_columns))
+}
+
+#' A scan's cells, with their final intervals and pooled values, in its unit
+#'
+#' @inheritParams pool_scan
+#' @inheritParams run_scan
+#' @noRd
+scan_amounts <- function(series, about, result, threads, call = caller_env()) {
+  cells <- result$cells
+  cells[c("conf_low", "conf_high")] <- clip_interval(
+    cells$conf_low, cells$conf_high, cells$bound, cells$ceiling, cells$drift_p,
+    about$level
+  )
+  if (!isFALSE(about$pool)) {
+    result$cells <- cells
+    cells[pooled_columns] <- pool_scan(
+      series, result, about$level, threads, call
+    )
+  }
+  amounts <- names(cells) %in%
+    c("estimate", "sd", "conf_low", "conf_high", "null", pooled_columns)
+  cells[amounts] <- lapply(cells[amounts], from_nats, about$base)
+  cells
 }
 
 #' The rows of a scan
 #'
 #' @param x A checked recording.
-#' @param cells Data frame from `run_scan()`.
+#' @param cells Data frame from `scan_amounts()`.
 #' @inheritParams run_scan
 #' @noRd
 scan_rows <- function(x, series, about, windows, cells) {
@@ -210,12 +265,6 @@ scan_rows <- function(x, series, about, windows, cells) {
   if (!is.null(about$by)) rows[[about$by]] <- series$value[own]
   rows$start <- rep_len(from_ns(windows$start), length(own))
   rows$end <- rep_len(from_ns(windows$end), length(own))
-  cells[c("conf_low", "conf_high")] <- clip_interval(
-    cells$conf_low, cells$conf_high, cells$bound, cells$ceiling, cells$drift_p,
-    about$level
-  )
-  amounts <- c("estimate", "sd", "conf_low", "conf_high", "null")
-  cells[amounts] <- lapply(cells[amounts], from_nats, about$base)
   cells$n <- as.integer(cells$n)
   if (about$permutations == 0) {
     cells[c("p_value", "p_adjusted", "null")] <- NULL
@@ -227,7 +276,7 @@ scan_rows <- function(x, series, about, windows, cells) {
     cells <- with_final_p(cells, family, about$fdr, capped)
     cells$scheme <- sub("auto", "shuffle", about$scheme)
   }
-  list2DF(c(rows, cells[names(cells) %in% scan_columns]))
+  list2DF(c(rows, cells[names(cells) %in% c(scan_columns, pooled_columns)]))
 }
 
 #' A scan of format 1, as a table of format 2

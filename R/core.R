@@ -1,9 +1,9 @@
 # A search stops when it converges, which cannot be foreseen. It announces no
 # work, so its share stays 0, and it shows the time taken and no time left.
 progress_format <- paste0(
-  "{cli::pb_name}{if (cli::pb_current == 0) ",
-  "paste(cli::pb_spin, cli::pb_elapsed) else ",
-  "paste(cli::pb_bar, cli::pb_percent, '|', cli::pb_eta_str)}"
+  "{cli::pb_name}{if (cli::pb_current == 0) cli::pb_spin else cli::pb_bar} ",
+  "{if (cli::pb_current == 0) cli::pb_elapsed else ",
+  "paste(cli::pb_percent, '|', cli::pb_eta_str)}"
 )
 
 #' Call the C++ core, with threads, interrupts and a progress bar

@@ -1,60 +1,43 @@
-#' How alike are the errors of estimates from units recorded together?
+#' How many units' errors does each estimate's error repeat, itself included?
 #'
-#' To first order, an estimate's error is the sum over trials of the noise times
-#' that stimulus's mean response. This is the mean correlation of those terms
-#' among the series of one session and level, in the nearest of a few windows.
+#' It is the variance of a set's summed errors over the sum of their variances,
+#' in the nearest of a few windows.
 #'
-#' @inheritParams run_scan
-#' @return A list by row of the scan: its `session`, its `team` of series, and
-#'   their `correlation`.
+#' @param errors List from `run_scan()`.
+#' @param team Integer vector by series, from `scan_teams()`.
+#' @param set Integer vector by series, which may join teams.
+#' @return A numeric vector by row of the scan.
 #' @noRd
-shared_noise <- function(design, series, about, windows) {
-  n <- length(windows$start)
-  sampled <- spread_over(n, max_sampled_windows)
-  rule <- response_rule(about$response, about$baseline)
-  team <- row_codes(list2DF(series[c("session", "level")]))
-  correlation <- vapply(split(seq_along(team), team), function(members) {
-    if (length(members) == 1) {
-      return(0 * sampled)
-    }
-    trials <- unique(design$real[unlist(series$rows[members])])
-    together <- matrix(0, length(trials), length(sampled))
-    alone <- 0
-    for (k in members[lengths(series$rows[members]) > 1]) {
-      rows <- series$rows[[k]]
-      terms <- error_terms(
-        unit_responses(design$x, series$unit[k], rows, a_few(windows), rule),
-        series$stimulus[rows], series$stratum[rows]
-      )
-      place <- match(design$real[rows], trials)
-      together[place, ] <- together[place, ] + terms
-      alone <- alone + colSums(terms^2)
-    }
-    (colSums(together^2) - alone) / pmax(alone, 1e-300) / (length(members) - 1)
-  }, 0 * sampled)
-  nearest <- findInterval(seq_len(n), sampled[-1] - diff(sampled) / 2) + 1
-  list(
-    session = rep(series$session, each = n), team = rep(team, each = n),
-    correlation = c(matrix(correlation, length(sampled))[nearest, team])
-  )
+error_copies <- function(errors, team, set) {
+  set <- match(set, unique(set))
+  copies <- matrix(1, max(set), nrow(errors$squares))
+  if (length(errors$keys) > 0) {
+    own <- set[match((errors$keys - 1) %/% errors$trials + 1, team)]
+    place <- (own - 1) * errors$trials + (errors$keys - 1) %% errors$trials
+    sums <- rowsum(errors$sums, place)
+    together <- rowsum(sums^2, sort(unique(place)) %/% errors$trials)
+    own <- sort(unique(own))
+    alone <- rowsum(t(errors$squares), set)[own, , drop = FALSE]
+    copies[own, ] <- ifelse(alone > 0, together / alone, 1)
+  }
+  c(t(copies[set, errors$nearest, drop = FALSE]))
 }
 
-#' Each trial's noise times its stimulus's mean, both in ranks
+#' How alike are the errors of estimates from units recorded together?
 #'
-#' @param responses Numeric matrix of trials by windows, perhaps with `NA`.
-#' @param stimulus,stratum Integer vectors over the trials.
+#' @param series List from `scan_series()`.
+#' @inheritParams error_copies
+#' @return A list by row of the scan: its `session`, its `team` of the series of
+#'   one session and level, and their mean `correlation`.
 #' @noRd
-error_terms <- function(responses, stimulus, stratum) {
-  ranks <- apply(responses, 2, function(own) {
-    (rank(own, na.last = "keep") - 0.5) / sum(!is.na(own))
-  })
-  means <- function(group) {
-    sizes <- rowsum(1 * !is.na(ranks), group)
-    (rowsum(ranks, group, na.rm = TRUE) / sizes)[group, , drop = FALSE]
-  }
-  tuned <- means(row_codes(data.frame(stimulus, stratum)))
-  terms <- (tuned - means(match(stratum, unique(stratum)))) * (ranks - tuned)
-  replace(terms, is.na(terms), 0)
+shared_noise <- function(series, errors) {
+  n <- length(errors$nearest)
+  team <- row_codes(series[c("session", "level")])
+  others <- rep(pmax(tabulate(team)[team] - 1, 1), each = n)
+  list(
+    session = rep(series$session, each = n), team = rep(team, each = n),
+    correlation = (error_copies(errors, series$team, team) - 1) / others
+  )
 }
 
 #' By how much does shared noise raise the square of a t statistic?

@@ -256,6 +256,10 @@ scans <- topic(
     name = "bbmi_scan(latency)"
   ),
   race(
+    scan_mean(scan), "`aggregate()`",
+    aggregate(pooled ~ start, tidy(scan), function(own) c(mean(own), sd(own)))
+  ),
+  race(
     mi_test(scan), "`apply()` over the permutations",
     apply(colMeans(nulls), 2, max)
   ),

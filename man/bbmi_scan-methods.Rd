@@ -28,8 +28,9 @@ most \code{alpha} or, in a scan without permutations, if its Bayes factor passes
 
 \code{plot()} draws one unit's time course with its interval, marks its
 significant windows, and draws the level of its permutations. For several
-units it draws a heat map, ordered by onset, over their mean with its
-standard error.
+units it draws a heat map, ordered by onset, over their mean from
+\code{\link[=scan_mean]{scan_mean()}}. The map shows each unit's own estimate, and the mean is of the
+pooled ones.
 }
 \examples{
 scan <- bbmi_scan(it_cortex, width = 0.1, step = 0.02)

@@ -27,7 +27,8 @@ bbmi_scan(
   independent = FALSE,
   level = 0.95,
   na.rm = FALSE,
-  family = NULL
+  family = NULL,
+  pool = TRUE
 )
 }
 \arguments{
@@ -91,6 +92,10 @@ drift need not be allowed for?}
 \item{family}{String: what \code{p_adjusted} is corrected over. \code{"unit"} means
 each unit's windows, and \code{"all"} all units and windows together. \code{NULL}
 means \code{"all"} for signals, unless \code{fdr} is set, and otherwise \code{"unit"}.}
+
+\item{pool}{\code{TRUE} to pool all units, \code{FALSE} for no pooling, or a string: a
+column of \code{x$units}, such as \code{"area"}, to pool within. Nothing is pooled
+for a single unit, or under \code{\link[=prior_dirichlet]{prior_dirichlet()}}.}
 }
 \value{
 A data frame of class \code{bbmi_scan}, with \link[=infobound_table]{methods}
@@ -103,6 +108,9 @@ Under the Dirichlet prior, the interval is that of a gamma distribution.
 \item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
 \item With permutations: \code{p_value}, \code{p_adjusted}, the \code{scheme} used, and \code{null},
 the unit's mean estimate under relabellings, in up to eight of its windows.
+\item With pooling: \code{pooled}, its \code{pooled_sd}, and its interval from \code{pooled_low}
+to \code{pooled_high}. \code{pooled_shared} is the part of that sd which the unit has
+in common with the others, so that it remains in their mean.
 \item The other columns of \code{x$units}, and the unit's \code{session}. A name that is
 taken gets the prefix \code{unit_}.
 }
@@ -116,6 +124,33 @@ Only whole windows are made. A trial that was not recorded through a window
 is left out of it. Where that leaves a unit no trial, or no repeat of any
 stimulus, its results are \code{NA}.
 }
+\section{Which amount to report}{
+
+With few trials, one unit says little about how strongly it is tuned, but
+many units say a good deal about what is usual in the recording. So a scan of
+several units gives two amounts.
+\itemize{
+\item \code{estimate} is the unit's own, as \code{\link[=bbmi]{bbmi()}} gives it. The Bayes factor, the
+p-values, \code{summary()} and \code{\link[=mi_test]{mi_test()}} use each unit's own data alone. Use
+\code{estimate} in any test or comparison of your own too.
+\item \code{pooled} is the same calculation with a prior that is learned from all the
+units. It is usually closer to the truth, most of all with few trials.
+Report it as a unit's amount, and use \code{\link[=scan_mean]{scan_mean()}} for the mean over
+units.
+}
+
+A pooled value depends on the other units in the scan, so say in your methods
+which they were. Scan all the units that you recorded, and not only those
+that looked tuned. Pooling draws units towards each other: a lone tuned unit
+among many untuned ones reads about a tenth low with 60 trials.
+
+Each window, and each level of \code{by}, is pooled apart from the others. If your
+units are of kinds that you will compare, such as brain areas, pass the name
+of that column as \code{pool}, so that each kind is pooled apart too. A unit that
+has no other in its pool keeps its own estimate. \code{vignette("methods")} gives
+the model.
+}
+
 \section{Permutation tests}{
 
 The statistic is a quick approximation to \code{log_bf}. One relabelling of a
@@ -195,6 +230,7 @@ to 100 MB; memory does not otherwise grow with the permutations.
 set.seed(1)
 scan <- bbmi_scan(it_cortex, width = 0.1, step = 0.02, permutations = 200)
 summary(scan)
+head(scan_mean(scan))
 plot(scan)
 }
 \references{

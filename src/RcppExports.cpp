@@ -989,6 +989,34 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_pool
+Rcpp::NumericMatrix cpp_pool(Rcpp::RawMatrix by_scale, Rcpp::List pools, std::vector<double> copies, std::vector<double> worth, double level, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_pool(SEXP by_scaleSEXP, SEXP poolsSEXP, SEXP copiesSEXP, SEXP worthSEXP, SEXP levelSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::RawMatrix >::type by_scale(by_scaleSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type pools(poolsSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type copies(copiesSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type worth(worthSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pool(by_scale, pools, copies, worth, level, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_by_scale
+Rcpp::RawVector cpp_by_scale(Rcpp::List sample, double median, double spread, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_by_scale(SEXP sampleSEXP, SEXP medianSEXP, SEXP spreadSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< double >::type median(medianSEXP);
+    Rcpp::traits::input_parameter< double >::type spread(spreadSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_by_scale(sample, median, spread, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_psth
 Rcpp::List cpp_psth(Rcpp::List problems, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_psth(SEXP problemsSEXP, SEXP controlSEXP) {
@@ -1176,6 +1204,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_mixture_quantiles", (DL_FUNC) &_infobound_cpp_mixture_quantiles, 2},
     {"_infobound_cpp_pairs", (DL_FUNC) &_infobound_cpp_pairs, 3},
     {"_infobound_cpp_transfer", (DL_FUNC) &_infobound_cpp_transfer, 3},
+    {"_infobound_cpp_pool", (DL_FUNC) &_infobound_cpp_pool, 6},
+    {"_infobound_cpp_by_scale", (DL_FUNC) &_infobound_cpp_by_scale, 4},
     {"_infobound_cpp_psth", (DL_FUNC) &_infobound_cpp_psth, 2},
     {"_infobound_cpp_latency", (DL_FUNC) &_infobound_cpp_latency, 4},
     {"_infobound_cpp_find_dropouts", (DL_FUNC) &_infobound_cpp_find_dropouts, 9},

@@ -3,6 +3,7 @@
 #define INFOBOUND_GLUE_INFORMATION_H_
 
 #include <cmath>
+#include <cstring>
 #include <memory>
 
 #include "glue.h"
@@ -19,6 +20,12 @@ Sample as_sample(const Rcpp::List& sample);
 // For R, whose missing value is a particular one of those that are not numbers.
 inline double or_missing(double value) {
   return std::isnan(value) ? NA_REAL : value;
+}
+
+// R only carries these bytes to cpp_pool(). Returns their end.
+inline unsigned char* put_by_scale(const ByScale& by_scale, unsigned char* to) {
+  std::memcpy(to, &by_scale, sizeof by_scale);
+  return to + sizeof by_scale;
 }
 
 }  // namespace infobound

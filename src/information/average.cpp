@@ -16,10 +16,41 @@ constexpr double kOutOfContention = 15;
 // Scales with less of the posterior are left out of the moments.
 constexpr double kLeastProbability = 1e-4;
 
+// Shares a node between the two nearest of the kScales.
+template <typename Use>
+void between_scales(double strength, const Use& use) {
+  const double place = std::clamp(strength - kLowestScale, 0.0, kScales - 1.0);
+  const int below = static_cast<int>(place);
+  use(below, below + 1 - place);
+  if (place > below) use(below + 1, place - below);
+}
+
 }  // namespace
 
 double Average::Fitted::most_log_bf() const {
   return nodes ? nodes->log_bf() + nodes->hidden_peak() : -kInfinity;
+}
+
+CodeMoments Average::Fitted::moments(double scale) {
+  CodeMoments found = code->moments(scale);
+  known.reserve(nodes->size());
+  Sums& sums = known.emplace_back(Sums{scale});
+  for (Part& part : found.parts) {
+    // A bound on the sample can be negative, and then says that there is none.
+    if (part.mean <= 0) part.mean = part.variance = 0;
+    sums.mean += part.weight * part.mean;
+    sums.square_of_mean += part.weight * part.mean * part.mean;
+    sums.variance += part.weight * part.variance;
+  }
+  return found;
+}
+
+const Average::Sums& Average::Fitted::sums(double scale) {
+  for (const Sums& own : known) {
+    if (own.scale == scale) return own;
+  }
+  moments(scale);
+  return known.back();
 }
 
 Average::Average(const Strata& strata, Catalogue catalogue, Context& context)
@@ -139,7 +170,7 @@ CodeMoments Average::moments() {
   std::vector<CodeMoments> each(fitted_.size());
   context_.parallel_for(fitted_.size(), [&](std::size_t k, int) {
     for (const auto& [probability, scale] : fitted_[k].likely) {
-      const CodeMoments own = fitted_[k].code->moments(scale);
+      const CodeMoments own = fitted_[k].moments(scale);
       each[k].bound += probability * own.bound;
       for (const Part& part : own.parts) {
         each[k].parts.push_back(
@@ -153,6 +184,73 @@ CodeMoments Average::moments() {
     total.parts.insert(total.parts.end(), own.parts.begin(), own.parts.end());
   }
   return total;
+}
+
+OverScales Average::weigh_scales() {
+  context_.parallel_for(fitted_.size(), [&](std::size_t k, int) {
+    Fitted& own = fitted_[k];
+    if (!own.nodes) return;
+    own.nodes->forget_prior(own.most_log_bf() > log_bf_ - kOutOfContention);
+  });
+  const std::vector<double> priors = log_priors();
+  OverScales prior = {}, evidence = {}, log_bfs;
+  shares_.reserve(fitted_.size() * kScales);
+  for (std::size_t k = 0; k < fitted_.size(); ++k) {
+    const ScaleGrid& grid = catalogue_.variants[k].scales;
+    // What makes an even prior on its grid the same on the common axis.
+    const double of_node = std::exp(priors[k]) * std::abs(grid.strength_step);
+    for (int node = 0; node < grid.size; ++node) {
+      between_scales(
+          grid.strength + node * grid.strength_step,
+          [&](int place, double share) { prior[place] += share * of_node; });
+    }
+    const ScaleNodes* const nodes = fitted_[k].nodes.get();
+    if (!nodes) continue;
+    const std::vector<double> weights = nodes->log_weights();
+    for (std::size_t node = 0; node < weights.size(); ++node) {
+      const double weight =
+          std::exp(weights[node] - log_bf_) * of_node * grid.size;
+      if (weight == 0) continue;
+      between_scales(nodes->strength(node), [&](int place, double share) {
+        shares_.push_back({k, node, place, share * weight});
+        evidence[place] += share * weight;
+      });
+    }
+  }
+  for (Share& share : shares_) share.weight /= evidence[share.place];
+  double above = -kInfinity;
+  for (int place = kScales - 1; place >= 0; --place) {
+    // Below the grids, the evidence goes as the square of the scale.
+    above = log_bfs[place] =
+        prior[place] > 0 ? log_bf_ + std::log(evidence[place] / prior[place])
+                         : above / 4;
+  }
+  return log_bfs;
+}
+
+std::array<Part, kScales> Average::parts_by_scale(const OverScales& log_bfs,
+                                                  double inflation) {
+  std::vector<double> of_scales(log_bfs.begin(), log_bfs.end());
+  normalise_logs(of_scales);
+  std::array<Part, kScales> sums;
+  for (const Share& share : shares_) {
+    if (!(share.weight * of_scales[share.place] >= kLeastProbability)) continue;
+    context_.checkpoint();
+    Fitted& fitted = fitted_[share.variant];
+    const Sums& own = fitted.sums(fitted.nodes->scale(share.node));
+    Part& sum = sums[share.place];
+    sum.weight += share.weight;
+    sum.mean += share.weight * own.mean;
+    sum.variance +=
+        share.weight * (inflation * own.variance + own.square_of_mean);
+  }
+  for (Part& sum : sums) {
+    if (sum.weight == 0) continue;
+    sum.mean /= sum.weight;
+    sum.variance =
+        std::max(sum.variance / sum.weight - sum.mean * sum.mean, 0.0);
+  }
+  return sums;
 }
 
 std::vector<Description> Average::describe(bool with_curve) {

@@ -26,10 +26,11 @@ Strata given_conditions(const Sample& sample, double worth, Context& context) {
 }
 
 struct Fit {
-  Fit(const Sample& sample, double worth, int max_bins, TermsMemo& memo,
-      Context& context)
+  Fit(const Sample& sample, double worth, int max_bins,
+      const AveragePrior& prior, TermsMemo& memo, Context& context)
       : strata(given_conditions(sample, worth, context)),
-        average(strata, shapes_of_dependence(strata, max_bins, memo, context),
+        average(strata,
+                shapes_of_dependence(strata, max_bins, memo, context, prior),
                 context) {}
 
   const Strata strata;
@@ -78,32 +79,72 @@ double mixed_log_odds(double first, double second, double on_second) {
   return log_chance(1) - log_chance(-1);
 }
 
+// The Bayes factors by scale that give the mean of two posteriors.
+OverScales mixed_evidence(OverScales first, double first_log_bf,
+                          const OverScales& second, double second_log_bf,
+                          double on_second) {
+  // Its log odds given independence.
+  on_second += log_add(0, first_log_bf) - log_add(0, second_log_bf);
+  for (int place = 0; place < kScales; ++place) {
+    first[place] = log_add(first[place] - log_add(0, on_second),
+                           second[place] - log_add(0, -on_second));
+  }
+  return first;
+}
+
+AtScale at_scale(double log_bf, const Moments& moments) {
+  return {static_cast<float>(log_bf), static_cast<float>(moments.mean),
+          static_cast<float>(moments.variance)};
+}
+
+// A scale too unlikely to have moments takes those of the one below it or, if
+// no lower one has any, those of the one above, in proportion to its square.
+std::array<AtScale, kScales> scales_of(Average& average,
+                                       const OverScales& log_bfs,
+                                       const Drift& drift) {
+  const auto parts = average.parts_by_scale(log_bfs, drift.effect_on_error);
+  std::array<AtScale, kScales> result;
+  Moments moments;
+  int lowest = kScales - 1;
+  for (int place = 0; place < kScales; ++place) {
+    if (parts[place].weight > 0) {
+      moments = {parts[place].mean, parts[place].variance};
+      lowest = std::min(lowest, place);
+    }
+    result[place] = at_scale(log_bfs[place], moments);
+  }
+  for (int place = lowest - 1; place >= 0; --place) {
+    result[place].mean = result[place + 1].mean / 4;
+    result[place].variance = result[place + 1].variance / 16;
+  }
+  return result;
+}
+
 class AverageEstimator : public Estimator {
  public:
+  explicit AverageEstimator(const AveragePrior& prior) : prior_(prior) {}
+
   Estimate estimate(const Sample& given_sample, const Request& request,
                     Context& context) const override {
     const Sample sample = with_natural_zeros(given_sample);
     const double effect = request.drift.effect;
     Estimate out;
     auto fit = std::make_unique<Fit>(sample, request.worth / effect,
-                                     request.max_bins, memo_, context);
+                                     request.max_bins, prior_, memo_, context);
     add_evidence(fit->average, out);
     out.summary.log_odds = out.summary.log_bf;
+    OverScales weakened = {};
     if (effect > 1) {
+      if (request.by_scale) weakened = fit->average.weigh_scales();
       fit.reset();
       fit = std::make_unique<Fit>(sample, request.worth, request.max_bins,
-                                  memo_, context);
+                                  prior_, memo_, context);
       out.summary.log_odds = mixed_log_odds(
           fit->average.log_bf(), out.summary.log_bf, request.drift.log_bf);
     }
     const CodeMoments given = fit->average.moments();
     out.parts = given.parts;
-    for (Part& part : out.parts) {
-      part.variance *= request.drift.effect_on_error;
-      // A bound on the sample can be negative, and then says that there is
-      // none.
-      if (part.mean <= 0) part.mean = part.variance = 0;
-    }
+    for (Part& part : out.parts) part.variance *= request.drift.effect_on_error;
     for (const auto& steps : fit->average.catalogue().steps) {
       if (steps)
         out.merged_cells = std::max(out.merged_cells, steps->merged_cells());
@@ -124,17 +165,27 @@ class AverageEstimator : public Estimator {
     if (request.by_stimulus || request.tuning_curve) {
       add_descriptions(sample, request, *fit, random, context, out);
     }
+    if (request.by_scale) {
+      OverScales log_bfs = fit->average.weigh_scales();
+      if (effect > 1) {
+        log_bfs = mixed_evidence(log_bfs, fit->average.log_bf(), weakened,
+                                 summary.log_bf, request.drift.log_bf);
+      }
+      out.by_scale = {at_scale(summary.log_odds, mixture_moments(out.parts)),
+                      scales_of(fit->average, log_bfs, request.drift)};
+    }
     return out;
   }
 
  private:
+  const AveragePrior prior_;
   mutable TermsMemo memo_;
 };
 
 }  // namespace
 
-std::unique_ptr<Estimator> make_average() {
-  return std::make_unique<AverageEstimator>();
+std::unique_ptr<Estimator> make_average(const AveragePrior& prior) {
+  return std::make_unique<AverageEstimator>(prior);
 }
 
 }  // namespace infobound

@@ -11,6 +11,7 @@
 
 #include "binning/density.h"
 #include "binning/posterior.h"
+#include "information/by_scale.h"
 #include "information/drift.h"
 #include "information/mixture.h"
 #include "information/sample.h"
@@ -49,6 +50,8 @@ struct Request {
   bool by_stimulus = false;
   // For one response to a measured stimulus, in one stratum.
   bool tuning_curve = false;
+  // Also give the evidence and the moments at each scale.
+  bool by_scale = false;
 };
 
 struct ShapeEvidence {
@@ -76,6 +79,7 @@ struct Estimate {
   std::vector<Part> parts;
   std::vector<double> draws;
 
+  ByScale by_scale;
   std::vector<ShapeEvidence> shapes;
   // By stratum, where one measure is binned.
   std::vector<BinsTable> bins;
@@ -99,7 +103,7 @@ class Estimator {
 
 // The default. A row that is asked about repeats values that have trials in its
 // stratum.
-std::unique_ptr<Estimator> make_average();
+std::unique_ptr<Estimator> make_average(const AveragePrior& prior = {});
 // For one response and labels. Responses are whole numbers, and the support
 // runs from the least to the greatest, in rows that are asked about too.
 std::unique_ptr<Estimator> make_dirichlet(std::vector<double> thetas);

@@ -18,12 +18,30 @@ constexpr int kMostRefinements = 8;
 }  // namespace
 
 ScaleNodes::ScaleNodes(Code& code, ScaleGrid grid) : code_(code), grid_(grid) {
-  for (int k = 0; k < grid.size; ++k) prior_total_ += grid.prior(scale_at(k));
-  for (int k = 0; k < grid.size; ++k) {
+  for (int k = 0; k < grid.size; ++k)
+    prior_total_ += grid.prior.density(scale_at(k));
+  nodes_.reserve(grid.size);
+  climb();
+}
+
+void ScaleNodes::climb() {
+  for (int k = size() > 0 ? static_cast<int>(nodes_.back().doublings) + 1 : 0;
+       k < grid_.size; ++k) {
+    if (grid_.has_one_peak && k >= 3 &&
+        nodes_.back().height < nodes_[peak()].height - kNegligible) {
+      return;
+    }
     nodes_.push_back(evaluate(k, false));
-    const bool fallen = nodes_[k].height < nodes_[peak()].height - kNegligible;
-    if (grid.has_one_peak && k >= 2 && fallen) break;
   }
+}
+
+void ScaleNodes::forget_prior(bool precise) {
+  grid_.prior = {};
+  prior_total_ = grid_.size * grid_.prior.density(1);
+  const double log_prior = -std::log(grid_.size);
+  for (Node& node : nodes_) node.height = node.log_bf + log_prior;
+  climb();
+  if (precise) polish();
 }
 
 double ScaleNodes::scale_at(double doublings) const {
@@ -33,15 +51,18 @@ double ScaleNodes::scale_at(double doublings) const {
 }
 
 ScaleNodes::Node ScaleNodes::evaluate(double doublings, bool precise) const {
-  const double scale = scale_at(doublings);
-  return {doublings, code_.log_bf(scale, precise) +
-                         std::log(grid_.prior(scale) / prior_total_)};
+  const double scale = scale_at(doublings),
+               log_bf = code_.log_bf(scale, precise);
+  return {doublings, log_bf,
+          log_bf + std::log(grid_.prior.density(scale) / prior_total_),
+          precise};
 }
 
 void ScaleNodes::polish() {
   const double least = nodes_[peak()].height - kNegligible / 2;
   for (Node& node : nodes_) {
-    if (node.height > least) node = evaluate(node.doublings, true);
+    if (node.height > least && !node.precise)
+      node = evaluate(node.doublings, true);
   }
 }
 
@@ -82,12 +103,13 @@ void ScaleNodes::refine() {
 
 // Each node stands for the stretch of the axis that is nearest to it.
 std::vector<double> ScaleNodes::log_weights() const {
-  std::vector<double> weights;
+  std::vector<double> weights(size());
   for (std::size_t k = 0; k < size(); ++k) {
     const double here = nodes_[k].doublings;
     const double before = k > 0 ? nodes_[k - 1].doublings : here - 1;
     const double after = k + 1 < size() ? nodes_[k + 1].doublings : here + 1;
-    weights.push_back(nodes_[k].height + std::log((after - before) / 2));
+    const double stretch = (after - before) / 2;
+    weights[k] = nodes_[k].height + (stretch == 1 ? 0 : std::log(stretch));
   }
   return weights;
 }

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "information/by_scale.h"
 #include "information/code.h"
 
 namespace infobound {
@@ -14,8 +15,10 @@ struct ScaleGrid {
   int size;
   // If so, the search upwards stops once the evidence has fallen well below it.
   bool has_one_peak;
-  // The prior's density on the log axis, up to a constant.
-  double (*prior)(double scale);
+  ScalePrior prior;
+  // The log2 of the tau that is as strong as the lowest scale, and its change
+  // with each doubling.
+  double strength, strength_step;
 };
 
 class ScaleNodes {
@@ -26,9 +29,15 @@ class ScaleNodes {
   // Makes the nodes round the peak precise, and halves their spacing while the
   // posterior is narrower than it.
   void refine();
+  // Takes the prior out of the weights, and adds the nodes that it had made
+  // needless.
+  void forget_prior(bool precise);
 
   std::size_t size() const { return nodes_.size(); }
   double scale(std::size_t k) const { return scale_at(nodes_[k].doublings); }
+  double strength(std::size_t k) const {
+    return grid_.strength + grid_.strength_step * nodes_[k].doublings;
+  }
   // The log of each node's share of the prior times its Bayes factor.
   std::vector<double> log_weights() const;
   double log_bf() const;
@@ -37,20 +46,22 @@ class ScaleNodes {
 
  private:
   struct Node {
-    double doublings;
+    double doublings, log_bf;
     // The log of the Bayes factor times the prior's density.
     double height;
+    bool precise;
   };
 
   double scale_at(double doublings) const;
   Node evaluate(double doublings, bool precise) const;
+  void climb();
   void polish();
   std::size_t peak() const;
   // The square of the spacing at the peak over the posterior's variance.
   double sharpness() const;
 
   Code& code_;
-  const ScaleGrid grid_;
+  ScaleGrid grid_;
   double prior_total_ = 0;
   std::vector<Node> nodes_;
 };

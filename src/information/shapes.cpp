@@ -20,11 +20,6 @@ constexpr Index kMostWaves = 400;
 constexpr double kWidths[] = {0.25, 1, 2, 4, 8, 16, 32};
 constexpr int kCellsPerWidth = 4;
 
-double even(double) { return 1; }
-// The usual weak prior for a scale. An even one would put half its weight on
-// codes that never err, which few trials cannot rule out.
-double half_cauchy(double tau) { return tau / (4 + tau * tau); }
-
 using Tables = std::vector<std::shared_ptr<const StratumTable>>;
 using CutsOf = std::function<std::vector<Cut>(const Stratum&)>;
 
@@ -69,8 +64,11 @@ double most_wave_slopes(const Strata& strata, std::size_t codes) {
 
 class Cataloguer {
  public:
-  Cataloguer(const Strata& strata, Context& context)
-      : strata_(strata), first_(strata.each[0].sample), context_(context) {}
+  Cataloguer(const Strata& strata, const AveragePrior& prior, Context& context)
+      : strata_(strata),
+        first_(strata.each[0].sample),
+        prior_(prior),
+        context_(context) {}
 
   // The responses decode the stimulus: each set of them in turn, with each set
   // of the measured conditions.
@@ -170,10 +168,12 @@ class Cataloguer {
       codes.push_back(code);
     }
     const std::vector<double> betas = beta_grid(strata_.classes);
-    catalogue.variants.push_back(
-        {catalogue.shapes.size(),
-         {betas.back(), static_cast<int>(betas.size()), false, even},
-         [codes] { return separate_codes(codes); }});
+    // A bin's log odds of a class have a variance of about classes / beta.
+    const double strength = std::log2(strata_.classes / betas.back()) / 2;
+    catalogue.variants.push_back({catalogue.shapes.size(),
+                                  {betas.back(), static_cast<int>(betas.size()),
+                                   false, prior_.steps, strength, -0.5},
+                                  [codes] { return separate_codes(codes); }});
     catalogue.shapes.push_back({"steps", uses});
   }
 
@@ -207,8 +207,9 @@ class Cataloguer {
     const Side classes = class_side();
     const std::vector<double> all_widths = widths(tables, rows, classes);
     const bool labelled = classes.kind == Side::kLabels;
-    const ScaleGrid scales = tau_grid(strata_.worth * strata_.trials /
-                                      (labelled ? strata_.classes : 1));
+    const ScaleGrid scales = tau_grid(
+        strata_.worth * strata_.trials / (labelled ? strata_.classes : 1),
+        prior_.smooth);
     std::vector<ResponseShape> shapes =
         response_shapes(rows.kind == Side::kResponses ? rows.axes.size() : 1);
     if (rows.kind != Side::kResponses && classes.kind != Side::kResponses) {
@@ -264,20 +265,27 @@ class Cataloguer {
 
   const Strata& strata_;
   const Sample& first_;
+  const AveragePrior prior_;
   Context& context_;
 };
 
 }  // namespace
 
-ScaleGrid tau_grid(double repeats) {
+ScaleGrid tau_grid(double repeats, ScalePrior prior) {
   const int lowest =
       std::min(-3, static_cast<int>(std::ceil(-std::log2(repeats) / 2)));
-  return {std::ldexp(1, lowest), 11 - lowest, true, half_cauchy};
+  return {std::ldexp(1, lowest),
+          11 - lowest,
+          true,
+          prior,
+          static_cast<double>(lowest),
+          1};
 }
 
 Catalogue shapes_of_dependence(const Strata& strata, int max_bins,
-                               TermsMemo& memo, Context& context) {
-  Cataloguer cataloguer(strata, context);
+                               TermsMemo& memo, Context& context,
+                               const AveragePrior& prior) {
+  Cataloguer cataloguer(strata, prior, context);
   if (strata.decoded == Decoded::kResponse) {
     cataloguer.add_measured_stimulus(max_bins, memo);
   } else {
@@ -287,7 +295,7 @@ Catalogue shapes_of_dependence(const Strata& strata, int max_bins,
 }
 
 Catalogue shapes_of_conditions(const Strata& strata, Context& context) {
-  Cataloguer cataloguer(strata, context);
+  Cataloguer cataloguer(strata, {}, context);
   cataloguer.add_conditions();
   return std::move(cataloguer.catalogue);
 }

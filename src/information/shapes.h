@@ -35,13 +35,14 @@ struct Catalogue {
 
 // The ways in which response and stimulus may depend on each other.
 Catalogue shapes_of_dependence(const Strata& strata, int max_bins,
-                               TermsMemo& memo, Context& context);
+                               TermsMemo& memo, Context& context,
+                               const AveragePrior& prior = {});
 // The ways in which the classes may depend on the measured conditions alone.
 Catalogue shapes_of_conditions(const Strata& strata, Context& context);
 
 // From where this many trials for each slope can hardly tell a code from none,
 // and at most 1/8, up to 1024.
-ScaleGrid tau_grid(double repeats);
+ScaleGrid tau_grid(double repeats, ScalePrior prior = {});
 
 }  // namespace infobound
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/design.h"
+#include "analysis/shared_errors.h"
 #include "information/shuffle_statistic.h"
 
 namespace infobound {
@@ -27,17 +28,24 @@ bool can_be_estimated(const Sample& sample) {
          tally(stimuli, sample.stratum).first_row.size() < sample.rows();
 }
 
-using OnBatch = std::function<void(int, const std::vector<double>&)>;
+// What all units add to, from any thread.
+struct Totals {
+  Scan& scan;
+  std::mutex guard = {};
+};
 
 class UnitScanner {
  public:
   UnitScanner(const ScanUnit& unit, const ScanSettings& settings,
-              const Estimator& estimator, Context& context)
+              const Estimator& estimator, Totals& totals, Context& context)
       : unit_(unit),
         settings_(settings),
         estimator_(estimator),
+        totals_(totals),
         context_(context),
-        estimated_(unit.design, context) {
+        estimated_(unit.design, context),
+        strata_(tally(unit.tested_stratum)),
+        stimuli_(tally(strata_, unit.design.stimulus)) {
     if (!settings.within_groups) return;
     Sample grouped = unit.design;
     for (std::size_t k = 0; k < grouped.rows(); ++k) {
@@ -46,15 +54,15 @@ class UnitScanner {
     tested_.emplace(std::move(grouped), context);
   }
 
-  // Calls back with the first shuffle of each batch, and their largest
-  // statistics.
-  UnitScan run(const OnBatch& on_batch) {
+  UnitScan run() {
     result_.cells.resize(settings_.windows.size());
     context_.parallel_for(result_.cells.size(), [&](std::size_t window, int) {
-      estimate(recorded_in(window), result_.cells[window]);
+      const Observed recorded = recorded_in(window);
+      estimate(recorded, result_.cells[window]);
+      add_errors(recorded, window);
       context_.finish_work(kWorkPerEstimate);
     });
-    if (settings_.permutations > 0) test(on_batch);
+    if (settings_.permutations > 0) test();
     return std::move(result_);
   }
 
@@ -69,8 +77,11 @@ class UnitScanner {
     cell.trials = static_cast<int>(sample.rows());
     if (!can_be_estimated(sample)) return;
     cell.drift = estimated_.drift_in(recorded);
-    Estimate fit = estimator_.estimate(sample, {cell.drift}, context_);
+    Request request = {cell.drift};
+    request.by_scale = settings_.by_scale;
+    Estimate fit = estimator_.estimate(sample, request, context_);
     cell.summary = fit.summary;
+    cell.by_scale = fit.by_scale;
     if (fit.parts.empty()) {
       fit.parts = {{1, fit.summary.estimate, std::pow(fit.summary.sd, 2)}};
     }
@@ -94,6 +105,28 @@ class UnitScanner {
 
   bool has_estimate(std::size_t window) const {
     return !std::isnan(result_.cells[window].summary.estimate);
+  }
+
+  void add_errors(const Observed& recorded, std::size_t window) {
+    const int column = settings_.error_column[window];
+    if (column < 0 || unit_.error_row.empty() || !has_estimate(window)) return;
+    const std::vector<double> terms = error_terms(recorded, strata_, stimuli_);
+    result_.cells[window].error_squares =
+        std::inner_product(terms.begin(), terms.end(), terms.begin(), 0.0);
+    const std::lock_guard<std::mutex> lock(totals_.guard);
+    double* const sums =
+        &totals_.scan.errors[std::size_t{1} * column * settings_.error_rows];
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      sums[unit_.error_row[recorded.kept[k]]] += terms[k];
+    }
+  }
+
+  void keep_largest(int first, const std::vector<double>& own) {
+    const std::lock_guard<std::mutex> lock(totals_.guard);
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      double& largest = totals_.scan.largest[first + k];
+      largest = std::max(largest, own[k]);
+    }
   }
 
   Labellings relabel(const Shuffles& all, const std::vector<int>& labels,
@@ -169,7 +202,7 @@ class UnitScanner {
               result_.ranks.begin() + window * settings_.ranked);
   }
 
-  void test(const OnBatch& on_batch) {
+  void test() {
     const std::size_t windows = result_.cells.size();
     PermutationTest counts(windows, settings_.correction);
     result_.ranks.resize(windows * settings_.ranked);
@@ -196,7 +229,7 @@ class UnitScanner {
         }
       }
       counts.end_batch();
-      on_batch(first, counts.largest());
+      if (settings_.together) keep_largest(first, counts.largest());
     }
     result_.p = counts.p_values();
     result_.observed = counts.observed();
@@ -205,8 +238,10 @@ class UnitScanner {
   const ScanUnit& unit_;
   const ScanSettings& settings_;
   const Estimator& estimator_;
+  Totals& totals_;
   Context& context_;
   const Design estimated_;
+  const Tallied strata_, stimuli_;
   std::optional<Design> tested_;
   UnitScan result_;
 };
@@ -218,22 +253,16 @@ Scan scan_units(const std::vector<ScanUnit>& units,
                 Context& context) {
   context.expect_work(units.size() * settings.windows.size() *
                       (kWorkPerEstimate + settings.permutations));
-  Scan results = {std::vector<UnitScan>(units.size()), {}};
+  Scan results = {std::vector<UnitScan>(units.size()), {}, {}};
+  results.errors.resize(std::size_t{1} * settings.error_rows *
+                        settings.error_columns);
   if (settings.together) {
     results.largest.assign(settings.permutations + 1, -kInfinity);
   }
-  std::mutex guard;
-  const OnBatch keep_largest = [&](int first, const std::vector<double>& own) {
-    const std::lock_guard<std::mutex> lock(guard);
-    for (std::size_t k = 0; settings.together && k < own.size(); ++k) {
-      double& largest = results.largest[first + k];
-      largest = std::max(largest, own[k]);
-    }
-  };
+  Totals totals = {results};
   const auto run = [&](std::size_t index, int) {
     results.units[index] =
-        UnitScanner(units[index], settings, estimator, context)
-            .run(keep_largest);
+        UnitScanner(units[index], settings, estimator, totals, context).run();
   };
   // With few units, the threads share each unit's windows instead.
   if (units.size() >= 8 * static_cast<std::size_t>(context.threads())) {

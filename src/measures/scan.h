@@ -26,6 +26,8 @@ struct ScanUnit {
   std::vector<int> tested_stratum;
   // By trial, or empty: parts, from 0, to estimate without in turn.
   std::vector<int> part;
+  // By trial, or empty: the row of Scan::errors to add its error terms to.
+  std::vector<int> error_row;
 };
 
 struct ScanSettings {
@@ -41,6 +43,11 @@ struct ScanSettings {
   int batch, ranked;
   // Is the largest statistic over all units wanted?
   bool together;
+  // Is the evidence by scale wanted, for pooling?
+  bool by_scale;
+  // By window: its column of Scan::errors, or -1.
+  std::vector<int> error_column;
+  int error_rows, error_columns;
 };
 
 struct ScanCell {
@@ -49,6 +56,9 @@ struct ScanCell {
   Summary summary = {NAN, NAN, NAN, NAN, NAN, NAN};
   std::array<double, 2> interval = {NAN, NAN};
   Drift drift;
+  ByScale by_scale;
+  // The sum of the squares of its error terms.
+  double error_squares = 0;
   // By part.
   std::vector<double> without;
 };
@@ -69,6 +79,8 @@ struct Scan {
   std::vector<UnitScan> units;
   // By shuffle, the largest statistic of any unit.
   std::vector<double> largest;
+  // Sums over units of error_terms(), column after column.
+  std::vector<double> errors;
 };
 
 Scan scan_units(const std::vector<ScanUnit>& units,

@@ -38,6 +38,8 @@ test_that("a search, whose length is unknown, shows no time left", {
     capture_messages(cli::cli_progress_update(set = done, force = TRUE))[1]
   }
   expect_match(shown(500), "50%.*ETA")
+  # The bar is drawn, and not spelt out as its two numbers.
+  expect_false(grepl("500|1000", shown(500)))
   expect_match(shown(0), "Working")
   expect_false(grepl("ETA|%", shown(0)))
 

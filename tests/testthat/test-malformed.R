@@ -118,6 +118,7 @@ valid_calls <- list(
   plot.signal_trials = list(x = signals),
   realign = list(x = with_event, to = "event"),
   bbmi_scan = list(x = recording, width = 0.1, window = c(0, 0.2)),
+  scan_mean = list(scan = units_scan),
   summary.bbmi_scan = list(object = scan),
   plot.bbmi_scan = list(x = scan),
   bb_psth = list(x = recording, unit = "u", window = c(0, 0.2), step = 0.02),

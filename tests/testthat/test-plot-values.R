@@ -89,7 +89,10 @@ test_that("a scan and its test draw their courses, marks and map", {
   values <- tapply(scan$estimate, list(scan$start, scan$unit), c)
   names <- Find(function(call) unit %in% call[[3]], drawing$axis)[[3]]
   expect_heat(drawing, values[, names], c(0, max(values)))
-  expect_drawn(drawing, "plotXY", centres(own), rowMeans(values))
+  mean <- scan_mean(scan)
+  pooled <- tapply(scan$pooled, scan$start, base::mean)
+  expect_drawn(drawing, "plotXY", centres(own), pooled)
+  expect_band(drawing, centres(own), mean$conf_low, mean$conf_high)
 
   test <- mi_test(scan)
   drawing <- drawn(plot(test))

@@ -1,0 +1,81 @@
+# The estimator's bias does not average away over units. It is allowed for as an
+# error that they all share, of this size beside each one's own sd.
+bias_per_sd <- 0.25
+
+#' The mean information over a scan's units
+#'
+#' Averages the units of a scan in each window, and at each level of its `by`.
+#' It uses their pooled estimates, if the scan has them. `plot()` draws this
+#' mean under a scan's heat map.
+#'
+#' @details
+#' The `sd` treats the units as a sample from a population, and has four parts:
+#' * how much the units differ;
+#' * each unit's own uncertainty;
+#' * the errors that units have in common, because they share their noise and
+#'   their learned prior (`pooled_shared`), or because they drift;
+#' * the estimator's bias, which more units do not reduce. It is taken to be a
+#'   quarter of the units' mean `sd`.
+#'
+#' To test whether the mean is above chance, or differs between groups, use
+#' [mi_test()].
+#'
+#' @param scan A scan from [bbmi_scan()], or some of its rows.
+#' @return A data frame with a row for each level of `by` and window: the `by`
+#'   column, `start`, `end`, `estimate`, `sd`, `conf_low`, `conf_high`, and the
+#'   number of `units` that have an estimate. With permutations it also has
+#'   their mean `null`, unless the estimates are pooled.
+#' @examples
+#' scan <- bbmi_scan(it_cortex, width = 0.25)
+#' scan_mean(scan)
+#' @export
+scan_mean <- function(scan) {
+  check_given(scan)
+  if (!inherits(scan, "bbmi_scan")) {
+    abort_argument(scan, "a result of `bbmi_scan()`", "scan", environment())
+  }
+  table <- open_table(scan)
+  mean_over_units(table$rows, table$about)
+}
+
+#' The work of `scan_mean()`
+#'
+#' @param rows Data frame: a scan's.
+#' @param about List: its settings.
+#' @noRd
+mean_over_units <- function(rows, about) {
+  key <- rows[c(about$by, "start", "end")]
+  set <- row_codes(key)
+  pooled <- is_pooled(about)
+  amount <- rows[[if (pooled) "pooled" else "estimate"]]
+  sd <- rows[[if (pooled) "pooled_sd" else "sd"]]
+  shared <- if (pooled) rows$pooled_shared else 0 * sd
+  # Drift only ever adds information, so its error does not average away.
+  steady <- (rows[["n_effective"]] %||% rows$n) / rows$n
+  shared <- sqrt(steady * shared^2 + (1 - steady) * sd^2)
+  known <- !is.na(amount)
+  n <- sum_by(1 * known, set)
+  mean_of <- function(values) {
+    sum_by(replace(values, !known, 0), set) / replace(n, n == 0, NA)
+  }
+  estimate <- mean_of(amount)
+  apart <- mean_of((amount - estimate[set])^2) * n / pmax(n - 1, 1) +
+    mean_of(pmax(sd^2 - shared^2, 0))
+  error <- sqrt(apart / n + mean_of(shared)^2 + (bias_per_sd * mean_of(sd))^2)
+  result <- data.frame(
+    key[match(seq_along(n), set), , drop = FALSE],
+    estimate = estimate, sd = error,
+    interval_columns(estimate, error, about$level, least = 0),
+    units = as.integer(n), row.names = NULL, check.names = FALSE
+  )
+  if (!pooled && !is.null(rows[["null"]])) result$null <- mean_of(rows$null)
+  result
+}
+
+#' Does a scan have pooled estimates?
+#'
+#' @inheritParams mean_over_units
+#' @noRd
+is_pooled <- function(about) {
+  !isFALSE(about[["pool"]] %||% FALSE)
+}
