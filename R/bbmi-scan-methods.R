@@ -28,7 +28,15 @@ NULL
 `[.bbmi_scan` <- `[.infobound_table`
 
 #' @export
-rbind.bbmi_scan <- rbind.infobound_table
+rbind.bbmi_scan <- function(...) {
+  parts <- list(...)
+  scans <- vapply(parts, inherits, NA, "bbmi_scan")
+  pooled <- Find(\(scan) is_pooled(attr(scan, "about")), parts[scans])
+  if (!is.null(pooled)) {
+    parts[scans] <- lapply(parts[scans], with_pooled_columns, pooled)
+  }
+  do.call(rbind.infobound_table, parts)
+}
 
 #' @exportS3Method dplyr::dplyr_reconstruct
 dplyr_reconstruct.bbmi_scan <- dplyr_reconstruct.infobound_table # nolint

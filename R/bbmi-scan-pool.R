@@ -68,16 +68,46 @@ pool_scan <- function(series, result, level, threads, call = caller_env()) {
   }, "Pooling", threads, call)
   noise <- ((copies - 1) / (size - 1))[joined]
   found <- found[joined, , drop = FALSE]
-  pooled <- cbind(as.matrix(cells[scan_columns[1:4]]), 0 * cells$sd)
+  pooled <- pooled_alone(cells)
   pooled[joined, ] <- cbind(
     found[, 1:4, drop = FALSE],
     sqrt(found[, 5]^2 + pmin(noise, 1) * pmax(found[, 2]^2 - found[, 5]^2, 0))
   )
-  pooled <- stats::setNames(as.data.frame(pooled), pooled_columns)
   pooled$pooled <- pmin(pooled$pooled, cells$ceiling)
   pooled[c("pooled_low", "pooled_high")] <- clip_interval(
     pooled$pooled_low, pooled$pooled_high, cells$bound, cells$ceiling,
     cells$drift_p, level
   )
   pooled
+}
+
+#' The `pooled_columns` of units that have no other in their pool
+#'
+#' @param rows Data frame of a scan's cells or rows.
+#' @noRd
+pooled_alone <- function(rows) {
+  own <- rows[c("estimate", "sd", "conf_low", "conf_high")]
+  stats::setNames(cbind(own, 0 * own$sd), pooled_columns)
+}
+
+#' A scan with the columns that it needs to be joined to a pooled one
+#'
+#' A scan of one unit is a pool of one. Any other has no pooled values.
+#'
+#' @param scan,pooled Scans, of which the second is pooled.
+#' @noRd
+with_pooled_columns <- function(scan, pooled) {
+  if (is_pooled(attr(scan, "about"))) {
+    return(scan)
+  }
+  scan <- migrate(scan)
+  rows <- plain_table(scan)
+  rows[pooled_columns] <- pooled_alone(rows)
+  if (length(unique(rows$unit)) > 1) {
+    rows[pooled_columns] <- NA_real_
+    return(rows)
+  }
+  attr(scan, "about")$pool <- attr(pooled, "about")$pool
+  attr(scan, "layout")$columns <- attr(pooled, "layout")$columns
+  restore_table(rows[order(match(names(rows), names(pooled)))], scan)
 }

@@ -32,9 +32,8 @@ run_scan <- function(design, series, about, windows, threads,
     windows = windows, batch = batch, parts = max(series$part, 0),
     ranked = min(about$permutations + 1, batch, affordable),
     together = about$permutations > 0 && about$family == "all",
-    tests_allow = about$scheme == "auto", within_groups = !is.null(
-      about$blocks
-    ),
+    tests_allow = about$scheme == "auto",
+    within_groups = !is.null(about$blocks),
     by_scale = !is.null(series$pool), error_columns = length(sampled),
     error_column = match(seq_along(windows$start), sampled, nomatch = 0)
   ))

@@ -23,13 +23,16 @@
 #' A pooled value depends on the other units in the scan, so say in your methods
 #' which they were. Scan all the units that you recorded, and not only those
 #' that looked tuned. Pooling draws units towards each other: a lone tuned unit
-#' among many untuned ones reads about a tenth low with 60 trials.
+#' among many untuned ones reads about a tenth low with 60 trials, and an
+#' untuned unit among tuned ones can read two or three times its `estimate`. So
+#' judge whether a unit is tuned by its Bayes factor or p-value.
 #'
 #' Each window, and each level of `by`, is pooled apart from the others. If your
 #' units are of kinds that you will compare, such as brain areas, pass the name
 #' of that column as `pool`, so that each kind is pooled apart too. A unit that
-#' has no other in its pool keeps its own estimate. `vignette("methods")` gives
-#' the model.
+#' has no other in its pool keeps its own estimate. Taking rows of a scan, or
+#' joining scans with `rbind()`, does not pool them anew. `vignette("methods")`
+#' gives the model.
 #'
 #' @section Permutation tests:
 #' The statistic is a quick approximation to `log_bf`. One relabelling of a
@@ -90,7 +93,8 @@
 #' 100,000 windows, 10 million pairs of unit and window, 10 million
 #' permutations, and with permutations 200,000 trials a unit. For [mi_test()],
 #' a scan keeps a byte for each row and each of its first 1,000 permutations, up
-#' to 100 MB; memory does not otherwise grow with the permutations.
+#' to 100 MB; memory does not otherwise grow with the permutations. While it
+#' runs, a scan takes about 1 kB a row, of which `pool = FALSE` saves a third.
 #'
 #' @param x A [spike_trials] or [signal_trials] object.
 #' @param stimulus What the information is about: the names of one or more

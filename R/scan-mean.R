@@ -17,6 +17,10 @@ bias_per_sd <- 0.25
 #' * the estimator's bias, which more units do not reduce. It is taken to be a
 #'   quarter of the units' mean `sd`.
 #'
+#' The interval is Student's, so it is wide when there are few units and they
+#' differ. Only a pooled scan measures the noise that units share, so with
+#' `pool = FALSE` the interval leaves that part out.
+#'
 #' To test whether the mean is above chance, or differs between groups, use
 #' [mi_test()].
 #'
@@ -59,13 +63,17 @@ mean_over_units <- function(rows, about) {
     sum_by(replace(values, !known, 0), set) / replace(n, n == 0, NA)
   }
   estimate <- mean_of(amount)
-  apart <- mean_of((amount - estimate[set])^2) * n / pmax(n - 1, 1) +
-    mean_of(pmax(sd^2 - shared^2, 0))
-  error <- sqrt(apart / n + mean_of(shared)^2 + (bias_per_sd * mean_of(sd))^2)
+  between <- mean_of((amount - estimate[set])^2) / pmax(n - 1, 1)
+  error <- sqrt(
+    between + mean_of(pmax(sd^2 - shared^2, 0)) / n + mean_of(shared)^2 +
+      (bias_per_sd * mean_of(sd))^2
+  )
+  # Satterthwaite's: only the spread between units is estimated from them.
+  df <- ifelse(between > 0, (n - 1) * (error^2 / between)^2, Inf)
   result <- data.frame(
     key[match(seq_along(n), set), , drop = FALSE],
     estimate = estimate, sd = error,
-    interval_columns(estimate, error, about$level, least = 0),
+    interval_columns(estimate, error, about$level, df, least = 0),
     units = as.integer(n), row.names = NULL, check.names = FALSE
   )
   if (!pooled && !is.null(rows[["null"]])) result$null <- mean_of(rows$null)

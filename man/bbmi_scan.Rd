@@ -142,13 +142,16 @@ units.
 A pooled value depends on the other units in the scan, so say in your methods
 which they were. Scan all the units that you recorded, and not only those
 that looked tuned. Pooling draws units towards each other: a lone tuned unit
-among many untuned ones reads about a tenth low with 60 trials.
+among many untuned ones reads about a tenth low with 60 trials, and an
+untuned unit among tuned ones can read two or three times its \code{estimate}. So
+judge whether a unit is tuned by its Bayes factor or p-value.
 
 Each window, and each level of \code{by}, is pooled apart from the others. If your
 units are of kinds that you will compare, such as brain areas, pass the name
 of that column as \code{pool}, so that each kind is pooled apart too. A unit that
-has no other in its pool keeps its own estimate. \code{vignette("methods")} gives
-the model.
+has no other in its pool keeps its own estimate. Taking rows of a scan, or
+joining scans with \code{rbind()}, does not pool them anew. \code{vignette("methods")}
+gives the model.
 }
 
 \section{Permutation tests}{
@@ -223,7 +226,8 @@ package, and infobound on the workers. Results are those of a local run.
 100,000 windows, 10 million pairs of unit and window, 10 million
 permutations, and with permutations 200,000 trials a unit. For \code{\link[=mi_test]{mi_test()}},
 a scan keeps a byte for each row and each of its first 1,000 permutations, up
-to 100 MB; memory does not otherwise grow with the permutations.
+to 100 MB; memory does not otherwise grow with the permutations. While it
+runs, a scan takes about 1 kB a row, of which \code{pool = FALSE} saves a third.
 }
 
 \examples{

@@ -31,6 +31,10 @@ their learned prior (\code{pooled_shared}), or because they drift;
 quarter of the units' mean \code{sd}.
 }
 
+The interval is Student's, so it is wide when there are few units and they
+differ. Only a pooled scan measures the noise that units share, so with
+\code{pool = FALSE} the interval leaves that part out.
+
 To test whether the mean is above chance, or differs between groups, use
 \code{\link[=mi_test]{mi_test()}}.
 }

@@ -219,3 +219,44 @@ test_that("there is no pooling of one unit or under the Dirichlet prior", {
   refused(pool = "{layer}", words = "no such column")
   refused(pool = NA, words = "TRUE, FALSE or")
 })
+
+test_that("scans with and without pooled columns can be joined", {
+  withr::local_seed(11)
+  x <- simulated_recording(c(0, 10, 20))
+  x$units$area <- c("a", "b", "b")
+  scan <- \(x, ...) bbmi_scan(x, width = 0.3, pool = "area", ...)
+  joined <- rbind(scan(x[1]), scan(x[2:3]))
+  expect_s3_class(joined, "bbmi_scan")
+  expect_equal(tidy(joined), tidy(scan(x)))
+  expect_equal(
+    scan_mean(rbind(scan(x[2:3]), NULL, scan(x[1]))), scan_mean(scan(x))
+  )
+
+  other <- bbmi_scan(x, width = 0.3, prior = prior_dirichlet())
+  priors <- rbind(other, scan(x))
+  expect_identical(class(priors), "data.frame")
+  expect_identical(priors$pooled, c(NA * other$estimate, scan(x)$pooled))
+})
+
+test_that("there may be nothing to pool in a window, or in any", {
+  withr::local_seed(12)
+  values <- array(rnorm(40 * 2 * 3), c(40, 2, 3))
+  values[, 1, ] <- NA
+  x <- signal_trials(values, sample(rep(1:2, 20)), sample_rate = 10)
+  expect_identical(scan_mean(bbmi_scan(x))$units, c(0L, 3L))
+  x$units$area <- 1:3
+  apart <- bbmi_scan(x, pool = "area")
+  expect_identical(apart$pooled, apart$estimate)
+})
+
+test_that("the mean of a few precise units has Student's interval", {
+  withr::local_seed(13)
+  scan <- bbmi_scan(tuned_units(c(0.5, 0.5, 0.5))$x, width = 0.1)
+  scan$pooled <- c(1, 1.1, 1.3)
+  scan$pooled_sd <- scan$pooled_shared <- 1e-6
+  mean <- scan_mean(scan)
+  expect_equal(
+    c(mean$conf_low, mean$conf_high), c(t.test(scan$pooled)$conf.int),
+    tolerance = 1e-6
+  )
+})
