@@ -325,6 +325,14 @@ cpp_find_dropouts <- function(times, observed, trials, onsets, stops, labels, co
     .Call(`_infobound_cpp_find_dropouts`, times, observed, trials, onsets, stops, labels, continuous, false_alarm, control)
 }
 
+cpp_redundancy <- function(tables, definition, gap, control) {
+    .Call(`_infobound_cpp_redundancy`, tables, definition, gap, control)
+}
+
+cpp_tables <- function(sample, turn, draws, stream, control) {
+    .Call(`_infobound_cpp_tables`, sample, turn, draws, stream, control)
+}
+
 cpp_scan <- function(jobs, settings, control) {
     .Call(`_infobound_cpp_scan`, jobs, settings, control)
 }

@@ -1031,6 +1031,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_redundancy
+double cpp_redundancy(Rcpp::List tables, std::string definition, double gap, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_redundancy(SEXP tablesSEXP, SEXP definitionSEXP, SEXP gapSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< std::string >::type definition(definitionSEXP);
+    Rcpp::traits::input_parameter< double >::type gap(gapSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_redundancy(tables, definition, gap, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tables
+Rcpp::List cpp_tables(Rcpp::List sample, bool turn, int draws, int stream, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_tables(SEXP sampleSEXP, SEXP turnSEXP, SEXP drawsSEXP, SEXP streamSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< bool >::type turn(turnSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< int >::type stream(streamSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tables(sample, turn, draws, stream, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_scan
 Rcpp::List cpp_scan(Rcpp::List jobs, Rcpp::List settings, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_scan(SEXP jobsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
@@ -1179,6 +1206,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_psth", (DL_FUNC) &_infobound_cpp_psth, 2},
     {"_infobound_cpp_latency", (DL_FUNC) &_infobound_cpp_latency, 4},
     {"_infobound_cpp_find_dropouts", (DL_FUNC) &_infobound_cpp_find_dropouts, 9},
+    {"_infobound_cpp_redundancy", (DL_FUNC) &_infobound_cpp_redundancy, 4},
+    {"_infobound_cpp_tables", (DL_FUNC) &_infobound_cpp_tables, 5},
     {"_infobound_cpp_scan", (DL_FUNC) &_infobound_cpp_scan, 3},
     {"_infobound_cpp_vector_path", (DL_FUNC) &_infobound_cpp_vector_path, 1},
     {"_infobound_cpp_metric_information", (DL_FUNC) &_infobound_cpp_metric_information, 5},

@@ -18,3 +18,13 @@ INFORMATION_HEADERS = $(BINNING_HEADERS) $(SMOOTH_HEADERS) glue_information.h \
   information/time_bands.h
 
 $(INFORMATION): $(INFORMATION_HEADERS)
+
+REDUNDANCY = glue_redundancy.o information/broja.o \
+  information/posterior_table.o information/quick_table.o \
+  information/redundancy.o
+
+REDUNDANCY_HEADERS = $(INFORMATION_HEADERS) glue_redundancy.h \
+  information/broja.h information/posterior_table.h \
+  information/quick_table.h information/redundancy.h
+
+$(REDUNDANCY): $(REDUNDANCY_HEADERS)
