@@ -12,7 +12,7 @@
 namespace infobound {
 namespace {
 
-constexpr int kScalingsPerRound = 2, kRoundsPerBound = 6;
+constexpr int kLeastScalings = 2, kMostScalings = 16, kRoundsPerBound = 6;
 // Only a gap far below the default comes near this.
 constexpr int kMostRounds = 200000;
 // Keeps every logarithm finite, and lets a cell of r grow back in time.
@@ -37,7 +37,7 @@ class Search {
   // Leaves q with the second margin exactly, and the first nearly.
   void scale() {
     turned_ = r_.transpose();
-    for (int k = 0; k < kScalingsPerRound; ++k) {
+    for (int k = 0; k < scalings_; ++k) {
       multiply(v_, turned_, u_);
       u_ = first_.cwiseQuotient(u_);
       multiply(u_, r_, v_);
@@ -47,7 +47,7 @@ class Search {
     multiply(scratch_, v_, growth_);
   }
 
-  // Momentum starts again when it points uphill, or outruns the scaling.
+  // Momentum starts again when it points uphill.
   void move() {
     growth_.array() -= 1;
     if (r_.cwiseProduct(growth_).cwiseProduct(step_).sum() < 0) run_ = 0;
@@ -56,7 +56,12 @@ class Search {
     r_ /= r_.sum();
     ++run_;
   }
-  void lose_momentum() { run_ = 0; }
+
+  // For when r has outrun the scaling.
+  void slow_down() {
+    run_ = 0;
+    scalings_ = std::min(scalings_ + 1, kMostScalings);
+  }
 
   // By duality, from any u and v whose products sum over t to at most 1.
   double lower_bound() const {
@@ -109,6 +114,7 @@ class Search {
   // r transposed, and the sum of u v over t.
   Matrix turned_, growth_, scratch_;
   const double entropy_;
+  int scalings_ = kLeastScalings;
   double run_ = 0;
 };
 
@@ -128,7 +134,7 @@ double broja_redundancy(const Matrix& first, const Matrix& second, double gap,
     if (round % kRoundsPerBound == 0) {
       context.checkpoint();
       const double reached = search.upper_bound();
-      if (reached > last) search.lose_momentum();
+      if (reached > last) search.slow_down();
       high = std::min(high, last = reached);
       low = std::max(low, search.lower_bound());
     }
