@@ -93,6 +93,10 @@ cpp_cdma_posterior <- function(codes, sigma, received, control) {
     .Call(`_infobound_cpp_cdma_posterior`, codes, sigma, received, control)
 }
 
+cpp_choice <- function(jobs, settings, control) {
+    .Call(`_infobound_cpp_choice`, jobs, settings, control)
+}
+
 cpp_steps_at <- function(counts, beta, worth, control) {
     .Call(`_infobound_cpp_steps_at`, counts, beta, worth, control)
 }

@@ -46,6 +46,18 @@ permutation_p <- function(statistics, correction = "max") {
   lapply(p, function(values) replace(values, is.na(values), NA))
 }
 
+#' P-values that are adjusted over all tests together
+#'
+#' @param statistics Numeric vector: those observed, perhaps with `NA`.
+#' @param largest Numeric vector: by relabelling, the largest of any test.
+#' @noRd
+p_against_largest <- function(statistics, largest) {
+  # Equal statistics can differ by rounding, and must still count as ties.
+  least <- statistics - 1e-9 * pmax(1, abs(statistics))
+  below <- findInterval(least, sort(largest), left.open = TRUE)
+  (length(largest) - below) / length(largest)
+}
+
 #' Lower p-values to 1 over their Bayes factors, where that is less
 #'
 #' @param p,log_bf Numeric vectors, perhaps with `NA`.

@@ -294,6 +294,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_choice
+Rcpp::List cpp_choice(Rcpp::List jobs, Rcpp::List settings, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_choice(SEXP jobsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type jobs(jobsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_choice(jobs, settings, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_steps_at
 std::map<std::string, double> cpp_steps_at(Rcpp::List counts, double beta, double worth, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_steps_at(SEXP countsSEXP, SEXP betaSEXP, SEXP worthSEXP, SEXP controlSEXP) {
@@ -1148,6 +1160,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_cdma_multiply", (DL_FUNC) &_infobound_cpp_cdma_multiply, 3},
     {"_infobound_cpp_cdma_mean_field", (DL_FUNC) &_infobound_cpp_cdma_mean_field, 5},
     {"_infobound_cpp_cdma_posterior", (DL_FUNC) &_infobound_cpp_cdma_posterior, 4},
+    {"_infobound_cpp_choice", (DL_FUNC) &_infobound_cpp_choice, 3},
     {"_infobound_cpp_steps_at", (DL_FUNC) &_infobound_cpp_steps_at, 4},
     {"_infobound_cpp_steps_evidence", (DL_FUNC) &_infobound_cpp_steps_evidence, 3},
     {"_infobound_cpp_smooth_at", (DL_FUNC) &_infobound_cpp_smooth_at, 4},

@@ -5,6 +5,14 @@
 
 namespace infobound {
 
+bool can_be_estimated(const Sample& sample) {
+  if (sample.rows() == 0) return false;
+  if (!sample.is_labelled()) return true;
+  const Tallied stimuli = tally(sample.stimulus);
+  return stimuli.size() == 1 ||
+         tally(stimuli, sample.stratum).first_row.size() < sample.rows();
+}
+
 Design::Design(Sample sample, Context& context)
     : sample_(std::move(sample)), context_(context) {
   sample_.responses.clear();

@@ -18,6 +18,9 @@ struct Observed {
   Sample sample;
 };
 
+// Is there a trial, and one stimulus or else a repeat of one within a stratum?
+bool can_be_estimated(const Sample& sample);
+
 // Any thread may use it.
 class Design {
  public:

@@ -14,3 +14,7 @@ MEASURES_HEADERS = $(ANALYSIS_HEADERS) measures/calibration.h \
   measures/word_entropy.h
 
 $(MEASURES): $(MEASURES_HEADERS)
+
+CHOICE = glue_choice.o measures/choice.o measures/intersection.o
+
+$(CHOICE): $(ANALYSIS_HEADERS) measures/choice.h measures/intersection.h

@@ -18,15 +18,6 @@ constexpr std::size_t kWorkPerEstimate = 2000;
 constexpr std::size_t kWindowsAtOnce = 64;
 constexpr std::size_t kMostNullEstimates = 8;
 
-// Is there a trial, and one stimulus or else a repeat of one within a stratum?
-bool can_be_estimated(const Sample& sample) {
-  if (sample.rows() == 0) return false;
-  if (!sample.is_labelled()) return true;
-  const Tallied stimuli = tally(sample.stimulus);
-  return stimuli.size() == 1 ||
-         tally(stimuli, sample.stratum).first_row.size() < sample.rows();
-}
-
 using OnBatch = std::function<void(int, const std::vector<double>&)>;
 
 class UnitScanner {

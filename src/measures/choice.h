@@ -1,0 +1,61 @@
+// The intersection information of every unit in every window, with the choice
+// probability and the test of a readout.
+#ifndef INFOBOUND_MEASURES_CHOICE_H_
+#define INFOBOUND_MEASURES_CHOICE_H_
+
+#include <memory>
+#include <vector>
+
+#include "analysis/corrections.h"
+#include "analysis/responses.h"
+#include "analysis/shuffles.h"
+#include "measures/intersection.h"
+
+namespace infobound {
+
+struct ChoiceUnit {
+  std::unique_ptr<Responses> responses;
+  // The trials in use, labelled by their stimuli, and the choice of each.
+  Sample design;
+  std::vector<int> choice;
+  // Its groups are the stimuli.
+  ShufflePlan plan;
+};
+
+struct ChoiceSettings {
+  std::vector<Window> windows;
+  double level;
+  int permutations;
+  Correction correction;
+  // The shuffles held at once.
+  int batch;
+};
+
+// Not numbers if there is no trial, or if several stimuli all lack repeats.
+struct ChoiceCell {
+  int trials = 0;
+  Intersection amounts;
+  // That a trial of choice 1 has a greater response than one of choice 0 with
+  // the same stimulus. Not a number if there is no such pair.
+  double probability = NAN;
+};
+
+struct UnitChoice {
+  std::vector<ChoiceCell> cells;
+  // These two need permutations; see PermutationTest.
+  PValues p;
+  std::vector<double> observed;
+};
+
+struct ChoiceScan {
+  std::vector<UnitChoice> units;
+  // By shuffle, the largest statistic of any unit.
+  std::vector<double> largest;
+};
+
+ChoiceScan scan_choices(const std::vector<ChoiceUnit>& units,
+                        const ChoiceSettings& settings, Context& context);
+
+}  // namespace infobound
+
+#endif  // INFOBOUND_MEASURES_CHOICE_H_
