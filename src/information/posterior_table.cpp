@@ -222,21 +222,33 @@ PosteriorTable::PosteriorTable(const TableFit& fit)
 std::vector<Matrix> PosteriorTable::draws(int count, std::uint64_t stream,
                                           Context& context) const {
   Random random(0, stream);
-  const int none =
-      static_cast<int>(count * kAmountsPerDraw * logistic(-summary_.log_odds));
+  std::vector<Matrix> result =
+      draw(count, logistic(-summary_.log_odds), random, context);
+  Random(1, stream).shuffle(result.data(), result.size());
+  return result;
+}
+
+std::vector<Matrix> PosteriorTable::rising_draws(int count,
+                                                 std::uint64_t stream,
+                                                 Context& context) const {
+  Random random(0, stream);
+  return draw(count, 0, random, context);
+}
+
+std::vector<Matrix> PosteriorTable::draw(int count, double chance_of_none,
+                                         Random& random,
+                                         Context& context) const {
+  const int none = static_cast<int>(count * kAmountsPerDraw * chance_of_none);
   std::vector<double> amounts =
       mixture_draws(parts_, count * kAmountsPerDraw - none, random, context);
   amounts.resize(count * kAmountsPerDraw);
   std::sort(amounts.begin(), amounts.end());
-  std::vector<int> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  random.shuffle(order.data(), order.size());
 
   const Vector cells = mean_.colwise().sum();
   const std::vector<Direction> all =
       directions(mean_, classes_, cells, summary_.n_effective, context);
   std::vector<Matrix> result;
-  for (const int place : order) {
+  for (int place = 0; place < count; ++place) {
     context.checkpoint();
     Matrix change = Matrix::Zero(mean_.rows(), mean_.cols());
     for (const Direction& own : all) {

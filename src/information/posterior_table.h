@@ -66,8 +66,15 @@ class PosteriorTable {
   // fit and its turned() the same, so that those two keep equal informations.
   std::vector<Matrix> draws(int count, std::uint64_t stream,
                             Context& context) const;
+  // The same given dependence, and in order of information. The k-th draws of
+  // several fits then err together, as fits to the same trials do.
+  std::vector<Matrix> rising_draws(int count, std::uint64_t stream,
+                                   Context& context) const;
 
  private:
+  std::vector<Matrix> draw(int count, double chance_of_none, Random& random,
+                           Context& context) const;
+
   std::vector<Part> parts_;
   Summary summary_;
   Vector classes_;

@@ -65,18 +65,24 @@ Matrix without_readout(const Matrix& stimulus_choice,
   return given.transpose().lazyProduct(stimulus_response);
 }
 
-// Square roots of informations are nearly normal. The least of several noisy
-// amounts lies below the least of their means, so the interval reaches out from
-// both the draws' centre and the estimate.
-void add_uncertainty(const Eigen::ArrayXd& draws, double level,
+// The draws are given that there is any intersection, whose chance is `some`.
+// Their square roots are nearly normal. The least of several noisy amounts lies
+// below the least of their means, so the interval reaches out from both the
+// draws' centre and the estimate.
+void add_uncertainty(const Eigen::ArrayXd& draws, double some, double level,
                      Intersection& out) {
-  out.sd = std::sqrt((draws - out.estimate).square().mean());
+  out.sd = std::sqrt(some * (draws - out.estimate).square().mean() +
+                     (1 - some) * out.estimate * out.estimate);
   const Eigen::ArrayXd roots = draws.sqrt();
   const double centre = roots.mean(), own = std::sqrt(out.estimate);
-  const double reach = -lower_normal_quantile((1 - level) / 2) *
-                       std::sqrt((roots - centre).square().sum() / (kDraws - 1));
-  out.interval = {std::pow(std::max(std::min(centre, own) - reach, 0.0), 2),
-                  std::pow(std::max(centre, own) + reach, 2)};
+  const double sd = std::sqrt((roots - centre).square().sum() / (kDraws - 1));
+  const auto reach = [&](double tail) {
+    return -sd * lower_normal_quantile(std::min(tail / some, 0.5));
+  };
+  const double tail = (1 - level) / 2, below = tail - (1 - some);
+  const double low = below > 0 ? std::min(centre, own) - reach(below) : 0;
+  out.interval = {std::pow(std::max(low, 0.0), 2),
+                  std::pow(std::max(centre, own) + reach(tail), 2)};
 }
 
 }  // namespace
@@ -92,8 +98,10 @@ Task::Task(const Sample& trials, const std::vector<int>& choices,
                     .table(estimator, context)),
       stimulus_by_choice(behaviour),
       choice_by_stimulus(turned(behaviour, choice)),
-      stimulus_draws(stimulus_by_choice.draws(kDraws, kBehaviour, context)),
-      choice_draws(choice_by_stimulus.draws(kDraws, kBehaviour, context)) {}
+      stimulus_draws(
+          stimulus_by_choice.rising_draws(kDraws, kBehaviour, context)),
+      choice_draws(
+          choice_by_stimulus.rising_draws(kDraws, kBehaviour, context)) {}
 
 Readout::Readout(const Task& task, const TableFit& tuning)
     : choice_(task.choice),
@@ -115,9 +123,8 @@ Readout::Readout(const Task& task, const TableFit& tuning)
     mean_ += n * shares.dot(means);
     for (std::size_t k = 0; n > 1 && k < rows.size(); ++k) {
       const auto own = weights_.col(column_[rows[k]]) - means;
-      variance +=
-          n / (n - 1) *
-          shares.dot((own.array() - shares.dot(own)).square().matrix());
+      variance += n / (n - 1) *
+                  shares.dot((own.array() - shares.dot(own)).square().matrix());
     }
   }
   sd_ = std::sqrt(variance);
@@ -151,7 +158,8 @@ IntersectionFit fit_intersection(const Task& task, const Measure& response,
   out.choice_given_stimulus =
       estimator.estimate(within.observed.sample, {within.drift}, context)
           .summary.estimate;
-  out.bound = std::min({of_stimulus.bound, of_choice.bound, of_behaviour.bound});
+  out.bound =
+      std::min({of_stimulus.bound, of_choice.bound, of_behaviour.bound});
   out.ceiling = std::min(of_stimulus.ceiling, of_choice.ceiling);
   out.n_effective = std::min(of_stimulus.n_effective, of_choice.n_effective);
   out.drift_p = std::max(tuned.drift_p(), chosen.drift_p());
@@ -160,28 +168,35 @@ IntersectionFit fit_intersection(const Task& task, const Measure& response,
 
   const PosteriorTable stimulus(tuning), choice(choosing);
   const Matrix& behaviour = task.stimulus_by_choice.table();
-  const double of_target = redundancy(
-      Redundancy::kBroja, {&stimulus.table(), &behaviour}, context);
-  out.estimate = std::min(
-      {of_target, out.about_stimulus, out.about_choice,
-       redundancy(Redundancy::kBroja,
-                  {&choice.table(), &task.choice_by_stimulus.table()},
-                  context)});
+  const double of_target =
+      redundancy(Redundancy::kBroja, {&stimulus.table(), &behaviour}, context);
+  out.estimate =
+      std::min({of_target, out.about_stimulus, out.about_choice,
+                redundancy(Redundancy::kBroja,
+                           {&choice.table(), &task.choice_by_stimulus.table()},
+                           context)});
   // All that the response then says of the choice, the stimulus says too.
-  out.null = std::min(of_target, table_information(without_readout(
-                                     behaviour, stimulus.table())));
+  out.null =
+      std::min(of_target,
+               table_information(without_readout(behaviour, stimulus.table())));
 
   const double gap = std::max(
       kBrojaGap,
       kGapPerSd * std::min({of_stimulus.sd, of_choice.sd, of_behaviour.sd}));
-  const std::vector<Matrix> stimuli = stimulus.draws(kDraws, kTuning, context);
-  const std::vector<Matrix> choices = choice.draws(kDraws, kChoice, context);
+  const std::vector<Matrix> stimuli =
+      stimulus.rising_draws(kDraws, kTuning, context);
+  const std::vector<Matrix> choices =
+      choice.rising_draws(kDraws, kChoice, context);
   Eigen::ArrayXd draws(kDraws);
   for (int k = 0; k < kDraws; ++k) {
     draws[k] = intersection(stimuli[k], task.stimulus_draws[k], choices[k],
                             task.choice_draws[k], gap, context);
   }
-  add_uncertainty(draws, level, out);
+  // Any two of the dependences nearly imply the third, so the least likely one
+  // decides.
+  const double some = logistic(std::min(
+      {of_stimulus.log_odds, of_choice.log_odds, of_behaviour.log_odds}));
+  add_uncertainty(draws, some, level, out);
   return {out, Readout(task, tuning), std::sqrt(within.drift.effect_on_score)};
 }
 

@@ -45,7 +45,8 @@ struct Intersection {
 // How far the choices exceed the null's intersection, to first order and in
 // standard deviations of the shuffles within stimuli. Each trial scores how
 // much likelier its response would make its choice if there were no readout.
-// Those shuffles leave the scores alone, so each costs one pass over the trials.
+// Those shuffles leave the scores alone, so each costs one pass over the
+// trials.
 class Readout {
  public:
   Readout() = default;
