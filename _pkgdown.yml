@@ -39,6 +39,7 @@ reference:
       - mi_decode
       - mi_decode_scan
       - mi_decode_curve
+      - mi_choice
   - title: Spike timing and pairs of units
     contents:
       - mi_timing

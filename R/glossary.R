@@ -49,6 +49,8 @@
 #'     tells alone. Below zero it is redundancy. See [mi_pairs()].}
 #'   \item{Transfer entropy}{What one unit's past tells about another's present,
 #'     beyond that unit's own past. See [mi_transfer()].}
+#'   \item{Intersection information}{The part of a response's information about
+#'     the stimulus that bears on the animal's choice. See [mi_choice()].}
 #'   \item{Gain of timing}{What a spike train tells beyond its count. See
 #'     [mi_timing()].}
 #' }

@@ -31,7 +31,7 @@ declare_table.mi_choice <- function(table, about) { # nolint
       describe_drifting(table$unit, table$n_effective < table$n, "unit")
     ),
     hidden = c("conf_low", "conf_high", "n_effective"),
-    decimals = c(choice_columns[1:3], "estimate", "sd", "null"),
+    decimals = setdiff(choice_amounts, c("conf_low", "conf_high")),
     glance = c(size, about[c("stimulus", "choice", "permutations", "base")]),
     # Only shuffles can tell a readout from the null.
     rule = if (about$permutations == 0) {
@@ -78,8 +78,9 @@ plot.mi_choice <- function(x, unit = NULL, alpha = 0.05, ...) {
   ), 0, frame)
   if (paired) {
     frame$ylab <- "Choice probability"
-    name <- paste("Above 0.5: more for", table$about$choices[2])
-    plot_means(time, stats::setNames(rows["choice_probability"], name), 0.5, frame)
+    column <- rows["choice_probability"]
+    names(column) <- paste("Above 0.5: more for", table$about$choices[2])
+    plot_means(time, column, 0.5, frame)
   }
   invisible(x)
 }
@@ -95,7 +96,7 @@ plot_means <- function(time, columns, level, frame) {
   times <- sort(unique(time))
   means <- lapply(columns, tapply, match(time, times), mean, na.rm = TRUE)
   # The first colour is the intersection's.
-  colours <- if (length(means) > 1) plot_colours(4)[c(2, 3, 4)] else "grey20"
+  colours <- if (length(means) > 1) plot_colours(5)[c(2, 3, 5)] else "grey20"
   types <- c(1, 5, 4)[seq_along(means)]
   open_plot(c(frame, list(
     x = range(times), y = range(level + c(0, 1e-3), means, finite = TRUE),

@@ -14,15 +14,15 @@
 #' * `choice_probability` is the chance that the response is greater on a trial
 #'   with the second choice than on one with the first and the same stimulus.
 #'   Ties count as half. It is 0.5 for no relation, and under 0.5 if the unit
-#'   responds more for the first choice. Choices are in the order of their factor
-#'   levels, or else sorted, and `print()` names them. It is `NA` unless there
-#'   are two choices, and for phases.
+#'   responds more for the first choice. Choices are in the order of their
+#'   factor levels, or else sorted, and `print()` names them. It is `NA` for
+#'   more than two choices, and for phases.
 #' * `estimate` is the *intersection information* (Pica and others 2017): the
 #'   part of the information about the stimulus that also bears on the choice.
 #'   It is the lesser of what the response and the choice both say about the
 #'   stimulus, and what the response and the stimulus both say about the choice.
-#'   Each is a redundancy as defined by Bertschinger and others (2014), on tables
-#'   from the posterior of [bbmi()].
+#'   Each is a redundancy as defined by Bertschinger and others (2014), on
+#'   tables from the posterior of [bbmi()].
 #'
 #' A stimulus that always led to the same choice counts in the intersection, and
 #' adds nothing to the amounts within stimuli or to the test.
@@ -50,13 +50,14 @@
 #' @section A population:
 #' Reduce the units to one number a trial, and pass that as a signal. The number
 #' must come from a decoder that did not see the trial or any choice, such as
-#' the held-out guess of [mi_decode()] in the example. For more than two
-#' stimuli, give the guesses numbers in the stimuli's natural order.
+#' the held-out probability from [mi_decode()] in the example. With more than
+#' two stimuli, add up the probabilities of those that call for one choice.
 #'
 #' @section Limits:
 #' 100,000 windows, 10 million pairs of unit and window, 100 stimuli, 20 choices
 #' and 100,000 permutations, and with permutations 200,000 trials a unit.
 #'
+#' @param x A [spike_trials] or [signal_trials] object. For `plot()`, a result.
 #' @param stimulus,choice The names of one or more labels each; see
 #'   [infobound-experiment]. Numbers, such as coherences, are taken as labels.
 #' @inheritParams bbmi_scan
@@ -75,10 +76,10 @@
 #' @references Bertschinger N, Rauh J, Olbrich E, Jost J, Ay N (2014).
 #'   Quantifying unique information. *Entropy* 16, 2161-2183.
 #'
-#'   Pica G, Piasini E, Safaai H, Runyan C, Harvey C, Diamond M, Kayser C, Fellin
-#'   T, Panzeri S (2017). Quantifying how much sensory information in a neural
-#'   code is relevant for behavior. *Advances in Neural Information Processing
-#'   Systems* 30.
+#'   Pica G, Piasini E, Safaai H, Runyan C, Harvey C, Diamond M, Kayser C,
+#'   Fellin T, Panzeri S (2017). Quantifying how much sensory information in a
+#'   neural code is relevant for behavior. *Advances in Neural Information
+#'   Processing Systems* 30.
 #' @examples
 #' # Six channels tell the side from 0.2 s on. The animal reads the first three.
 #' set.seed(1)
@@ -93,11 +94,11 @@
 #' summary(found)
 #' plot(found, unit = 1)
 #'
-#' # The population, through a decoder's guess for each held-out trial.
+#' # The population, through a decoder's output for each held-out trial.
 #' decoder <- mi_decode(x, "side", window = c(0.2, 0.3))
-#' guess <- numeric(300)
-#' guess[decoder$sources[, 1]] <- as.integer(decoder$trials$decoded)
-#' population <- signal_trials(array(guess, c(300, 1, 1)), trials, 10, 0.2)
+#' output <- array(NA_real_, c(300, 1, 1))
+#' output[decoder$sources[, 1]] <- predict(decoder)[, 2]
+#' population <- signal_trials(output, trials, sample_rate = 10, start = 0.2)
 #' mi_choice(population, "side", "choice", permutations = 199)
 #' @export
 mi_choice <- function(x, stimulus = "stimulus", choice = "choice", width,
@@ -143,12 +144,14 @@ mi_choice <- function(x, stimulus = "stimulus", choice = "choice", width,
   )
 }
 
-# The columns of the result, and all that the core gives for each cell.
+# The columns of the result, those that are informations, and all that the core
+# gives for each cell.
 choice_columns <- c(
   "about_stimulus", "about_choice", "choice_given_stimulus",
   "choice_probability", "estimate", "sd", "conf_low", "conf_high", "null",
   "p_value", "p_adjusted", "n", "n_effective"
 )
+choice_amounts <- choice_columns[c(1:3, 5:9)]
 choice_fields <- c(
   choice_columns, "bound", "ceiling", "drift_p", "tuning_log_bf",
   "behaviour_log_bf", "statistic"
@@ -268,9 +271,7 @@ choice_rows <- function(x, about, windows, cells) {
     cells$conf_low, cells$conf_high, cells$bound, cells$ceiling, cells$drift_p,
     about$level
   )
-  amounts <- c(choice_columns[1:3], "estimate", "sd", "conf_low", "conf_high")
-  amounts <- c(amounts, "null")
-  cells[amounts] <- lapply(cells[amounts], from_nats, about$base)
+  cells[choice_amounts] <- lapply(cells[choice_amounts], from_nats, about$base)
   cells$n <- as.integer(cells$n)
   if (about$permutations == 0) {
     cells[c("p_value", "p_adjusted")] <- NULL

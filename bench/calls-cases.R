@@ -239,6 +239,7 @@ scans <- topic(
     y <- tables$trials$stimulus
     counts <- plain_counts(tables, 0.2, 0.6)
     scan <- bbmi_scan(x, width = 0.1, permutations = 200)
+    x$trials$choice <- rank(y) / trials + runif(trials) > 1
     loop <- function(own) infotheo::mutinformation(own, sample(y))
     nulls <- array(runif(units * 10 * 200), c(units, 10, 200))
     raster <- plain_raster(tables, 100)
@@ -267,6 +268,12 @@ scans <- topic(
     mi_transfer(x, 1:2, 1:2, 0.01, 1:3 / 100, permutations = 100),
     "a loop of `infotheo::condinformation()`",
     infotheo::condinformation(sample(past), c(raster[, -1]), past), 6 * 101
+  ),
+  race(
+    mi_choice(x, width = 0.1, permutations = 200),
+    "a loop of `infotheo::condinformation()`",
+    infotheo::condinformation(counts[, 1], sample(x$trials$choice), y),
+    units * 10 * 201
   ),
   race(
     mi_timing(x[1], window = 0:1), "`MASS::lda()` at 2 to 512 bins",

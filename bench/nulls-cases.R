@@ -122,6 +122,17 @@ least_p <- function(table, by = rep("", nrow(table))) {
   tapply(table$p_adjusted, by, min)
 }
 
+#' False alarms of a readout, if choices follow the stimulus and no unit
+#'
+#' @param x A recording.
+#' @param bias Numeric vector by trial, which adds to the evidence.
+readout_alarms <- function(x, bias = 0) {
+  evidence <- c(scale(as.integer(x$trials$stimulus))) + rnorm(n_trials)
+  x$trials$choice <- evidence + bias - mean(bias) > 0
+  found <- mi_choice(x[1:4], width = 0.25, permutations = 99)
+  least_p(found, found$unit) <= 0.05
+}
+
 # Each gives a flag for each of its tests at 5%: was it a false alarm? `plain`
 # has no tuning, and `tuned` the same tuning under every condition.
 tests <- list(
@@ -154,6 +165,10 @@ tests <- list(
       width = 0.5, permutations = 19, folds = 5
     )
     least_p(scan) <= 0.05
+  },
+  "choice" = \(plain, tuned) readout_alarms(tuned$x),
+  "biased choice" = function(plain, tuned) {
+    readout_alarms(tuned$x, log(wandering(20, 1))[seq_len(n_trials) / tick])
   },
   "synergy" = function(plain, tuned) {
     mi_pairs(plain$x, window = span, pairs = pairs)$synergy_p <= 0.05

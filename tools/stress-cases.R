@@ -13,6 +13,10 @@ recording <- function(trials = 20, units = 1, span = 1, spikes = 5 * trials) {
     span = c(0, span), time_unit = "s", keep_silence = TRUE
   )
 }
+with_choice <- function(x, choices = 2) {
+  x$trials$choice <- sample(rep_len(seq_len(choices), nrow(x$trials)))
+  x
+}
 cloud <- function(n, d) matrix(rexp(n * d) * runif(n * d, -1, 1), n)
 small_bbmi <- function() bbmi(rpois(40, 3), rep(1:2, 20))
 small_population <- function(units = 2) {
@@ -107,6 +111,8 @@ limit_cases <- alist(
   "5,000,000" = mi_timing(recording(), window = 0:1, resolutions = 1e-6),
   "50,000,000" = mi_timing(recording(2400), window = 0:1, method = "metric"),
   "10,000,000" = mi_direct(recording(), NULL, 0:1, 1e-6, 1),
+  "100,000" = mi_choice(with_choice(recording()), width = 1 / 100001),
+  "limit is 20" = mi_choice(with_choice(recording(99), 21), width = 1),
   "10,000" = mi_decode_scan(recording(), width = 1 / 10001),
   "100,000" = bbmi_scan(recording(), width = 1 / 100001),
   "99,009" = bbmi_scan(recording(40, 101), width = 1e-5),
@@ -217,6 +223,7 @@ interrupt_cases <- alist(
   mi_timing(recording(9000), window = 0:1, folds = 100),
   mi_timing(recording(spikes = 1e6), window = 0:1, method = "metric"),
   mi_direct(recording(200), NULL, 0:1, 1e-4, 1:20, permutations = 1e4),
+  mi_choice(with_choice(recording(2000)), width = 0.001, permutations = 1e5),
   mi_decode_scan(recording(200), width = 0.1, permutations = 1e6),
   mi_decode_curve(matrix(rpois(1e5, 3), 1000), rep(1:4, 250), repeats = 1e4),
   mi_pairs(recording(200, 50), window = c(0, 1)),

@@ -42,11 +42,11 @@ struct Intersection {
   double tuning_log_bf = NAN, behaviour_log_bf = NAN;
 };
 
-// How far the choices exceed the null's intersection, to first order and in
-// standard deviations of the shuffles within stimuli. Each trial scores how
-// much likelier its response would make its choice if there were no readout.
-// Those shuffles leave the scores alone, so each costs one pass over the
-// trials.
+// How far the trials depart from the null in the way that raises the
+// intersection, in standard deviations of the shuffles within stimuli. Each
+// trial scores how much likelier its response would make its choice if there
+// were no readout. Those shuffles leave the scores alone, so each costs one
+// pass over the trials.
 class Readout {
  public:
   Readout() = default;

@@ -7,7 +7,8 @@ truth <- withr::with_seed(1, {
     trial <- rep(1:96, counts)
     data.frame(unit, trial, time = sample(1999, sum(counts), TRUE) / 1000)
   }))
-  list(level = level, onset = onset, spikes = spikes)
+  choice <- level + rnorm(96) > 2
+  list(level = level, onset = onset, spikes = spikes, choice = choice)
 })
 
 # That experiment, written down in one of many ways.
@@ -88,6 +89,11 @@ measures <- list(
     found <- mi_transfer(x, 1, 2, 0.25, 0.25, window, 19, stimulus = label)
     list(c(found$estimate, found$p_value))
   },
+  choice = function(x, label, ...) {
+    x$trials$.choice <- truth$choice[rank(x$trials$onset)]
+    found <- mi_choice(x, label, ".choice", 1, 1, window, 19)
+    list(unlist(found[choice_columns]))
+  },
   timing = function(x, label, ...) {
     found <- mi_timing(x[1], label, window, resolutions = 0.5)
     list(found$estimate, one = found$n_effective)
@@ -161,6 +167,7 @@ test_that("every measure takes several labels, and drops missing ones", {
   x <- written()$x
   x$trials$high <- x$trials$contrast > 0.15
   x$trials$top <- x$trials$contrast > 0.25
+  x$trials$choice <- truth$choice
   holed <- x
   holed$trials$contrast[c(3, 50)] <- NA
   calls <- list(
@@ -170,6 +177,7 @@ test_that("every measure takes several labels, and drops missing ones", {
     \(x, ...) mi_decode_curve(x, ..., window = window),
     \(x, ...) mi_pairs(x, ..., window = window),
     \(x, ...) mi_transfer(x, 1, 2, 0.25, ...),
+    \(x, ...) mi_choice(x, ..., width = 1),
     \(x, ...) mi_timing(x, ..., window = window, resolutions = 0.5),
     \(x, ...) mi_direct(x, ..., window = window, step = 0.1, word_lengths = 1)
   )

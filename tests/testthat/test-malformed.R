@@ -33,6 +33,8 @@ decoder <- cdma_decoder(codes, 0.5)
 two <- binned_recording(list(a = rasters, b = rasters[16:1, ]), stimulus, 0.02)
 paired <- mi_pairs(two, window = c(0, 0.2))
 transfer <- mi_transfer(two, "a", "b", 0.02)
+chosen <- list(x = recording, width = 0.1)
+chosen$x$trials$choice <- count > 3
 tracked <- list(
   spikes = data.frame(unit = "u", time = 1:9 / 3),
   samples = data.frame(time = 1:30 / 10, x = 1:3), variable = ~x
@@ -137,6 +139,8 @@ valid_calls <- list(
     x = recording, window = c(0, 0.2), resolutions = c(0.1, 0.05), folds = 2
   ),
   plot.mi_timing = list(x = mi_timing(recording, window = c(0, 0.2))),
+  mi_choice = chosen,
+  plot.mi_choice = list(x = do.call(mi_choice, chosen)),
   mi_direct = direct,
   plot.mi_direct = list(x = do.call(mi_direct, direct)),
   mi_test = list(scan = units_scan),

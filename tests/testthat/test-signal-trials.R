@@ -80,6 +80,10 @@ measure_signals <- function(x) {
   measures <- list(
     \() scan()[c("estimate", "log_bf", "p_adjusted", "n")],
     \() mi_test(scan())$statistic,
+    \() {
+      x$trials$choice <- x$trials$stimulus + sin(x$trials$onset) > 1.5
+      mi_choice(x, width = 0.2, permutations = 19)[choice_columns]
+    },
     \() mi_decode(x, window = window)$estimate,
     \() mi_decode_scan(x, width = 0.3, folds = 4)$estimate,
     \() mi_pairs(x, window = window, pairs = 1:2)[c("estimate", "shuffled")],

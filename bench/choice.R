@@ -1,0 +1,80 @@
+# mi_choice() against known truths and three bins; its test and its speed.
+# From the repository's root: Rscript bench/choice.R [runs]
+library(infobound)
+source("bench/accuracy-tables.R")
+source("bench/choice-cells.R")
+source("bench/timing.R")
+options(infobound.threads = 1, cli.progress_show_after = Inf)
+runs <- as.integer(c(commandArgs(trailingOnly = TRUE), 100)[1])
+describe_machine()
+set.seed(1)
+
+for (n in if (runs > 0) c(80, 300)) {
+  table <- do.call(rbind, lapply(cells, function(p) {
+    truth <- intersection(p)
+    found <- do.call(rbind, lapply(seq_len(runs), function(run) {
+      trials <- trials_of(p, n)
+      own <- mi_choice(as_recording(trials), width = 0.1, permutations = 99)
+      data.frame(tidy(own), bins = three_bins(trials))
+    }))
+    rmse <- \(estimate) sqrt(mean((estimate - truth)^2))
+    # The truth is known to within the solver's gap.
+    covered <- found$conf_low < truth + 1e-4 & found$conf_high > truth - 1e-4
+    data.frame(
+      Truth = truth, Mean = mean(found$estimate), RMSE = rmse(found$estimate),
+      `Three bins` = rmse(found$bins), Covered = mean(covered),
+      Rejected = mean(found$p_value <= 0.05),
+      check.names = FALSE
+    )
+  }))
+  table <- rbind(table, Mean = colMeans(table))
+  table[1:4] <- lapply(table[1:4], bits)
+  table[5:6] <- round(100 * table[5:6])
+  cat(n, "trials\n\n")
+  writeLines(markdown_table(cbind(Cell = row.names(table), table)))
+}
+
+#' Units in 20 windows, of which every other is tuned from the eleventh on
+#'
+#' @param stimuli,trials Whole numbers.
+#' @param draw Function that gives responses with these means.
+population <- function(stimuli, trials, draw) {
+  stimulus <- sample(rep_len(seq_len(stimuli), trials))
+  level <- seq(-1, 1, length.out = stimuli)[stimulus]
+  means <- 3 * exp(outer(level, outer(1:20 > 10, 1:8 %% 2 * 0.4)))
+  signal_trials(
+    array(draw(means), dim(means)),
+    data.frame(stimulus = factor(stimulus), choice = level + rnorm(trials) > 0),
+    sample_rate = 10
+  )
+}
+counts <- \(means) rpois(length(means), means)
+objects <- it_cortex
+objects$trials$choice <- objects$trials$position == "middle"
+cases <- list(
+  "Counts, 2 stimuli, 200 trials" = population(2, 200, counts),
+  "Counts, 4 stimuli, 300 trials" = population(4, 300, counts),
+  "Counts, 8 stimuli, 800 trials" = population(8, 800, counts),
+  "Signals, 4 stimuli, 300 trials" = population(4, 300, \(means) {
+    rnorm(length(means), means, 2)
+  }),
+  "`it_cortex`, 7 stimuli, 420 trials" = objects
+)
+times <- do.call(rbind, lapply(cases, function(x) {
+  seconds <- time_in_turn(
+    plain = \() bbmi_scan(x, width = 0.1),
+    given = \() bbmi_scan(x, "choice", 0.1, condition = "stimulus"),
+    choice = \() mi_choice(x, width = 0.1),
+    tested = \() mi_choice(x, width = 0.1, permutations = 1000),
+    rounds = 3, cpu = TRUE
+  )
+  windows <- nrow(bbmi_scan(x, width = 0.1))
+  round(c(1000 * seconds[1] / windows, seconds[-1] / seconds[1]), 1)
+}))
+colnames(times) <- c(
+  "Plain scan (ms a window)", "Scan of the choice given the stimulus",
+  "`mi_choice()`", "With 1,000 permutations"
+)
+writeLines(markdown_table(
+  data.frame(Data = names(cases), times, check.names = FALSE)
+))
