@@ -128,6 +128,7 @@ double broja_redundancy(const Matrix& first, const Matrix& second, double gap,
   double low = of_first.cwiseMax(of_second).sum();
   const double both = of_first.sum() + of_second.sum();
   double high = both, last = both;
+  if (high - low <= gap) return std::max(high - low, 0.0) / 2;
   Search search(first, second, context);
   for (int round = 1; high - low > gap && round <= kMostRounds; ++round) {
     search.scale();

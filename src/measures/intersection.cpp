@@ -8,7 +8,7 @@
 namespace infobound {
 namespace {
 
-constexpr int kDraws = 32;
+constexpr int kDraws = 16;
 // A draw need only be precise beside the spread of the draws.
 constexpr double kGapPerSd = 0.2;
 enum Stream { kBehaviour, kTuning, kChoice };

@@ -108,9 +108,9 @@ test_that("drift in both the rate and the animal's bias is no readout", {
 
 test_that("corrections reach over windows, and over a signal's channels", {
   withr::local_seed(7)
-  stimulus <- rep(1:2, 100)
-  values <- array(rnorm(200 * 70 * 2, stimulus), c(200, 70, 2))
-  choice <- rowSums(values[, 63:66, 1]) + rnorm(200) > 6
+  stimulus <- rep(1:2, 250)
+  values <- array(rnorm(500 * 70 * 2, stimulus), c(500, 70, 2))
+  choice <- rowSums(values[, 63:66, 1]) + rnorm(500) > 6
   x <- signal_trials(values, data.frame(stimulus, choice), 10)
   run <- \(...) withr::with_seed(1, mi_choice(x, permutations = 99, ...))
   together <- run()
