@@ -46,7 +46,7 @@ test_that("they give the exact feature transfer, from up to four sources", {
     atoms <- function(definition, given = NULL) {
       vapply(list(c(1, 3), c(3, 1)), function(ends) {
         of <- function(sources) {
-          tables <- lapply(c(2, ends[[2]], sources), case$two, target = ends[[1]])
+          tables <- lapply(c(2, ends[2], sources), case$two, target = ends[1])
           do.call(shared_bits, c(list(definition), tables))
         }
         of(given) - of(c(given, 4))
