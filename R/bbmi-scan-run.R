@@ -50,11 +50,8 @@ run_scan <- function(design, series, about, windows, threads,
   joined <- function(name, bind) do.call(bind, lapply(parts, `[[`, name))
   cells <- stats::setNames(as.data.frame(joined("cells", rbind)), scan_fields)
   if (settings$together) {
-    largest <- sort(joined("largest", pmax))
-    # Equal statistics can differ by rounding, and must still count as ties.
-    least <- cells$statistic - 1e-9 * pmax(1, abs(cells$statistic))
-    below <- findInterval(least, largest, left.open = TRUE)
-    cells$p_adjusted <- (length(largest) - below) / length(largest)
+    largest <- joined("largest", pmax)
+    cells$p_adjusted <- p_against_largest(cells$statistic, largest)
     cells$p_adjusted[is.na(cells$p_value)] <- NA
   }
   list(
