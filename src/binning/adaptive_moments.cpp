@@ -103,18 +103,7 @@ class DecoderFeatures : public BinFeatures {
       : model_(model), values_(values) {}
 
   void describe(int i, int j, BinTerm*, double* profiles) override {
-    const CountTable& table = model_.table();
-    const double beta = model_.beta(0);
-    const double total = model_.worth() * table.trials(i, j) + beta;
-    double mean = 0, square = 0;
-    for (int y = 0; y < table.stimuli(); ++y) {
-      profiles[y] = (model_.worth() * table.count(i, j, y) +
-                     beta * table.stimulus_total(y) / table.total()) /
-                    total;
-      mean += profiles[y] * values_[y];
-      square += profiles[y] * values_[y] * values_[y];
-    }
-    profiles[table.stimuli()] = (total * mean * mean + square) / (total + 1);
+    bin_decoder(model_, values_, i, j, profiles);
   }
 
  private:
@@ -191,6 +180,24 @@ StepsMoments steps_moments(const AdaptiveModel& model,
   }
   const double trials = model.worth() * table.total();
   return steps_moments_from(model, sums, averages.moments(0, centre * trials));
+}
+
+void bin_decoder(const AdaptiveModel& model, const std::vector<double>& values,
+                 int i, int j, double* out) {
+  const CountTable& table = model.table();
+  const double beta = model.beta(0);
+  const double total = model.worth() * table.trials(i, j) + beta;
+  const double of_count = model.worth() / total;
+  const double of_design = beta / table.total() / total;
+  double mean = 0, square = 0;
+  for (int y = 0; y < table.stimuli(); ++y) {
+    const double own =
+        of_count * table.count(i, j, y) + of_design * table.stimulus_total(y);
+    out[y] = own;
+    mean += own * values[y];
+    square += own * values[y] * values[y];
+  }
+  out[table.stimuli()] = (total * mean * mean + square) / (total + 1);
 }
 
 std::vector<double> steps_decoder(const AdaptiveModel& model,

@@ -43,6 +43,9 @@ StepsMoments steps_moments(const AdaptiveModel& model,
 std::vector<double> steps_decoder(const AdaptiveModel& model,
                                   const Posterior& posterior,
                                   const std::vector<double>& values);
+// The same for the one bin (i, j].
+void bin_decoder(const AdaptiveModel& model, const std::vector<double>& values,
+                 int i, int j, double* out);
 
 }  // namespace infobound
 

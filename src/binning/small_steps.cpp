@@ -14,7 +14,9 @@ constexpr int kMostCells = 100;
 constexpr double kMostTrials = 1024;
 // While no partial sum passes this, what underflows cannot matter.
 constexpr double kMostExtent = 1e100;
-constexpr std::size_t kMostSpare = 16;
+// The memo's size grows with the trials of its designs.
+constexpr double kMostSpareTrials = 16 * kMostTrials;
+constexpr double kNegligibleBin = 1e-13;
 
 // All that the terms depend on.
 std::vector<double> design_of(const AdaptiveModel& model) {
@@ -73,6 +75,7 @@ class DesignTerms {
  public:
   explicit DesignTerms(const AdaptiveModel& model)
       : design(design_of(model)),
+        trials(model.table().total()),
         stimuli_(static_cast<std::size_t>(model.table().total()) +
                      model.table().stimuli(),
                  model.grid_size(), kStimulusRow),
@@ -96,6 +99,7 @@ class DesignTerms {
   }
 
   const std::vector<double> design;
+  const double trials;
 
  private:
   TermRows stimuli_, sizes_;
@@ -165,6 +169,7 @@ std::unique_ptr<DesignTerms> TermsMemo::take(const AdaptiveModel& model) {
     if ((*own)->design != design) continue;
     std::unique_ptr<DesignTerms> found = std::move(*own);
     spare_.erase(own);
+    trials_ -= found->trials;
     return found;
   }
   return std::make_unique<DesignTerms>(model);
@@ -172,13 +177,16 @@ std::unique_ptr<DesignTerms> TermsMemo::take(const AdaptiveModel& model) {
 
 void TermsMemo::give_back(std::unique_ptr<DesignTerms> terms) {
   const std::lock_guard<std::mutex> lock(guard_);
+  trials_ += terms->trials;
   spare_.push_front(std::move(terms));
-  if (spare_.size() > kMostSpare) spare_.pop_back();
+  for (; trials_ > kMostSpareTrials; spare_.pop_back()) {
+    trials_ -= spare_.back()->trials;
+  }
 }
 
 std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
                                       BinLimit limit, TermsMemo& memo,
-                                      Context& context) {
+                                      Context& context, bool keep_bins) {
   const CountTable& table = model.table();
   const int cells = table.cells(), max_bins = std::min(limit.bins, cells);
   if (cells > kMostCells || table.total() > kMostTrials) return std::nullopt;
@@ -204,12 +212,16 @@ std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
   SmallStepsSums sums = {};
   sums.weights = weights.data();
   sums.boundaries = boundaries.data();
-  SmallSteps result = {{}, max_bins, {}};
+  SmallSteps result = {{}, max_bins, {}, {}};
+  const std::size_t bins = static_cast<std::size_t>(table.intervals());
+  if (keep_bins)
+    result.kept.reset(new double[bins * pad_to_lanes(model.grid_size())]);
   ByPointAndBins log_evidence;
   for (int point = 0; point < model.grid_size(); ++point) {
     const int lane = point % kMaxLanes;
     if (lane == 0) {
       context.checkpoint();
+      if (keep_bins) sums.bins = &result.kept[bins * point];
       small_steps_kernel(context.vector_path())(
           terms->input(table, point, padded, log_cuts.data(), priors.data()),
           sums, scratch.data());
@@ -223,7 +235,8 @@ std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
         mean, std::max(sums.ratio_square[lane] - mean * mean, 0.0)};
     result.points.push_back({std::log(sums.marginal[lane]),
                              steps_moments_from(model, amounts, ratio),
-                             std::vector<double>(cells - 1)});
+                             std::vector<double>(cells - 1),
+                             keep_bins ? sums.bins + lane : nullptr});
     for (int j = 1; j < cells; ++j) {
       result.points.back().boundaries[j - 1] = boundaries[j * kMaxLanes + lane];
     }
@@ -240,6 +253,26 @@ std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
   result.bins =
       Evidences(std::move(log_evidence), std::move(log_prior)).table(cells);
   if (limit.grows && result.bins.capped) return std::nullopt;
+  return result;
+}
+
+std::vector<double> steps_decoder(const AdaptiveModel& model,
+                                  const SmallSteps::Point& point,
+                                  const std::vector<double>& values) {
+  const int cells = model.table().cells(), width = model.table().stimuli() + 1;
+  std::vector<double> result(cells * width), own(width), sums(width);
+  const double* probability = point.bins;
+  for (int j = 1; j <= cells; ++j) {
+    // Cell i lies in the bins that end at j and start no later than it.
+    std::fill(sums.begin(), sums.end(), 0);
+    for (int i = 0; i < j; ++i, probability += kMaxLanes) {
+      if (*probability > kNegligibleBin) {
+        bin_decoder(model, values, i, j, own.data());
+        for (int k = 0; k < width; ++k) sums[k] += *probability * own[k];
+      }
+      for (int k = 0; k < width; ++k) result[i * width + k] += sums[k];
+    }
+  }
   return result;
 }
 

@@ -30,6 +30,7 @@ class TermsMemo {
   std::mutex guard_;
   // The latest first.
   std::list<std::unique_ptr<DesignTerms>> spare_;
+  double trials_ = 0;
 };
 
 struct SmallSteps {
@@ -38,18 +39,27 @@ struct SmallSteps {
     StepsMoments moments;
     // By gap between cells, the probability of a boundary.
     std::vector<double> boundaries;
+    // If they were kept, every kMaxLanes-th of these is a bin's probability,
+    // with bins in order of end and then of start.
+    const double* bins;
   };
 
   std::vector<Point> points;
   int max_bins;
   BinsTable bins;
+  std::unique_ptr<double[]> kept;
 };
 
 // Nothing if the table is large, its evidence is out of range, or the limit on
 // bins should grow.
 std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
                                       BinLimit limit, TermsMemo& memo,
-                                      Context& context);
+                                      Context& context, bool keep_bins = false);
+
+// As steps_decoder() in adaptive_moments.h, at the model's one beta.
+std::vector<double> steps_decoder(const AdaptiveModel& model,
+                                  const SmallSteps::Point& point,
+                                  const std::vector<double>& values);
 
 }  // namespace infobound
 

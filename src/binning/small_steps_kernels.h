@@ -47,6 +47,9 @@ struct SmallStepsSums {
   Lanes amounts[BinAmount::kCount], ratio, ratio_square;
   // [bins][lane], the summed weights; [edge][lane], the chance of a boundary.
   double *weights, *boundaries;
+  // [bin][lane], its probability, with bins in order of end and then of start.
+  // It may be null.
+  double* bins;
 };
 
 inline std::size_t small_steps_scratch(int cells, int most_bins) {

@@ -209,6 +209,9 @@ INFOBOUND_KERNEL void sum_binnings(const SmallStepsInput& in,
             in.priors[m] / marginal);
     }
     extent += 1.0 / marginal + go_backward(work, &pairs);
+    for (int k = 0; out.bins && k < in.cells * (in.cells + 1) / 2; ++k) {
+      store(out.bins + k * kMaxLanes + lane, load(scratch + 2 * k * kLanes));
+    }
     Averager means = {};
     each_bin(work, means);
     store(out.marginal + lane, marginal);

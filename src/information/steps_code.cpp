@@ -19,6 +19,7 @@ StepsCode::StepsCode(const Strata& strata, std::size_t stratum,
       index_(stratum),
       values_(values),
       worth_(strata.worth),
+      alone_(strata.each.size() == 1),
       context_(context),
       betas_(beta_grid(strata.classes)),
       tallies_(tallies_of(values.group, values.size(), stratum_.classes.cells,
@@ -28,13 +29,13 @@ StepsCode::StepsCode(const Strata& strata, std::size_t stratum,
       cuts_(edges_) {
   fit_grid(max_bins, memo);
   if (refine_cuts()) fit_grid(max_bins, memo);
-  if (strata.each.size() > 1) grid_.reset();
+  if (!alone_) grid_.reset();
 }
 
 void StepsCode::fit_grid(int max_bins, TermsMemo& memo) {
   grid_model_.emplace(table_, betas_, context_.vector_path(), worth_, cuts_);
   const BinLimit limit = BinLimit::choose(max_bins, table_.stimuli());
-  small_ = small_steps(*grid_model_, limit, memo, context_);
+  small_ = small_steps(*grid_model_, limit, memo, context_, alone_);
   if (!small_) grid_.emplace(*grid_model_, limit, context_);
   max_bins_ = small_ ? small_->max_bins : grid_->max_bins();
   bins_ = small_ ? small_->bins : grid_->bins_table();
@@ -50,10 +51,13 @@ const SmallSteps::Point* StepsCode::small_at(double beta) const {
   return &small_->points[known - betas_.begin()];
 }
 
+AdaptiveModel StepsCode::model_at(double beta) const {
+  return {table_, {beta}, context_.vector_path(), worth_, cuts_};
+}
+
 template <typename Use>
 auto StepsCode::with_posterior(double beta, const Use& use) {
-  const AdaptiveModel model(table_, {beta}, context_.vector_path(), worth_,
-                            cuts_);
+  const AdaptiveModel model = model_at(beta);
   const auto known = std::find(betas_.begin(), betas_.end(), beta);
   if (grid_ && known != betas_.end()) {
     return use(model, Posterior(model, *grid_,
@@ -121,10 +125,13 @@ void StepsCode::split(std::vector<Description>& strata) const {
 
 void StepsCode::describe(double beta, double weight,
                          std::vector<Description>& strata) {
-  const std::vector<double> profiles = with_posterior(
-      beta, [&](const AdaptiveModel& model, const Posterior& own) {
-        return steps_decoder(model, own, stratum_.values);
-      });
+  const auto decoder = [&](const AdaptiveModel& model, const auto& posterior) {
+    return steps_decoder(model, posterior, stratum_.values);
+  };
+  const SmallSteps::Point* const small = small_at(beta);
+  const std::vector<double> profiles = small && small->bins
+                                           ? decoder(model_at(beta), *small)
+                                           : with_posterior(beta, decoder);
   const Eigen::Map<const Matrix> by_cell(profiles.data(), table_.stimuli() + 1,
                                          table_.cells());
   add_decoder(cells_between(edges_, values_.group),

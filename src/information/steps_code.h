@@ -36,6 +36,7 @@ class StepsCode : public Code {
   // Where small_ has this beta, or null.
   const SmallSteps::Point* small_at(double beta) const;
   bool refine_cuts();
+  AdaptiveModel model_at(double beta) const;
   template <typename Use>
   auto with_posterior(double beta, const Use& use);
 
@@ -43,14 +44,16 @@ class StepsCode : public Code {
   const std::size_t index_;
   const Tallied& values_;
   const double worth_;
+  // Is it the only stratum?
+  const bool alone_;
   Context& context_;
   const std::vector<double> betas_;
   const Tallies tallies_;
   Binning edges_;
   CountTable table_;
   CutWeights cuts_;
-  // The posterior over all betas is kept for the moments, unless many strata
-  // would each hold one.
+  // The posterior over all betas is kept for the moments and the decoder,
+  // unless many strata would each hold one.
   std::optional<AdaptiveModel> grid_model_;
   std::optional<Posterior> grid_;
   // In its place, for a small table.

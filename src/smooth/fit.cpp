@@ -6,8 +6,6 @@
 #include <memory>
 #include <utility>
 
-#include "smooth/small_fit_kernels.h"
-
 namespace infobound {
 namespace {
 
@@ -18,6 +16,18 @@ constexpr int kMostSteps = 60, kMostHalvings = 30, kMostConjugates = 12;
 constexpr double kRidgeShare = 0.03;
 // The search for small problems makes no allowance for the rounding of more.
 constexpr double kMostSmallTrials = 1e6;
+// In doubles, over all layers. It keeps that search short, too.
+constexpr std::size_t kMostSmallScratch = 1 << 20;
+
+bool is_small(const SmallProblem& problem) {
+  const auto fits = [&](const SmallLayer& layer) {
+    return layer.rows <= kMostSmallRows &&
+           problem.parameters(layer) <= kMostSmallParameters;
+  };
+  return problem.columns * problem.scores <= kMostSmallParameters &&
+         std::all_of(problem.layers, problem.layers + problem.n_layers, fits) &&
+         problem.scratch() <= kMostSmallScratch;
+}
 
 // Over the trials, under the decoder at its mode.
 struct MomentSums {
@@ -36,13 +46,40 @@ SmoothFit::SmoothFit(Problem problem, Context& context)
   for (const Layer& layer : decoder_.problem().layers) {
     trials_ += layer.table->row_trials.sum();
   }
-  const Layer& first = decoder_.problem().layers[0];
-  if (decoder_.problem().labelled && decoder_.problem().layers.size() == 1 &&
-      decoder_.size() <= kMostSmallParameters &&
-      first.table->rows() <= kMostSmallRows && trials_ <= kMostSmallTrials) {
-    offered_ = 0;
-    small_scores_ = first.row_scores;
+  const Problem& own = decoder_.problem();
+  if (own.layers.size() > 1) {
+    for (const Layer& layer : own.layers) {
+      Matrix baseline = layer.table->log_baseline;
+      algebra_.exp(baseline);
+      baseline_design_ +=
+          log_design_probability(algebra_, layer.table->row_trials, baseline);
+    }
   }
+  if (!own.labelled || trials_ > kMostSmallTrials) return;
+  if (own.bends.size() > 0) unbent_scores_ = own.layers[0].row_scores;
+  for (const Layer& layer : own.layers) {
+    const Table& table = *layer.table;
+    small_layers_.push_back(
+        {static_cast<int>(table.rows()), static_cast<int>(table.classes()),
+         table.counts.data(), table.log_baseline.data(),
+         table.row_trials.data(), table.class_trials.data(),
+         (own.bends.size() > 0 ? unbent_scores_ : layer.row_scores).data(),
+         layer.columns.data()});
+  }
+  if (is_small(as_small())) offered_ = 0;
+}
+
+SmallProblem SmoothFit::as_small() const {
+  const Problem& problem = decoder_.problem();
+  return {small_layers_.data(),
+          static_cast<int>(small_layers_.size()),
+          static_cast<int>(problem.columns),
+          static_cast<int>(problem.row_scores()),
+          static_cast<int>(problem.bends.size()),
+          problem.bends.scores.data(),
+          problem.bends.precision.data(),
+          kInterceptRidge,
+          kPreciseGain};
 }
 
 Vector SmoothFit::precision(double tau) const {
@@ -153,13 +190,28 @@ double SmoothFit::log_conditioning() const {
         intercept_log_det(algebra_, table.row_trials, probability);
     if (layers.size() == 1) return log_det - table.baseline_log_det / 2;
     // Strata may be tiny, and the normal approximation's errors would add up.
-    Matrix baseline = table.log_baseline;
-    algebra_.exp(baseline);
-    total += log_det / 2 +
-             log_design_probability(algebra_, table.row_trials, baseline) -
+    total += log_det / 2 -
              log_design_probability(algebra_, table.row_trials, probability);
   }
-  return total;
+  return total + baseline_design_;
+}
+
+// The same, from the search for small problems.
+double SmoothFit::log_conditioning(const SmallFits& fits, int lane) const {
+  const double log_det = fits.intercept_log_det[lane];
+  if (small_layers_.size() == 1) {
+    return log_det - decoder_.problem().layers[0].table->baseline_log_det / 2;
+  }
+  double total = log_det / 2;
+  const double* from = fits.covariances + lane;
+  Matrix covariance;
+  for (const SmallLayer& layer : small_layers_) {
+    covariance.resize(layer.classes, layer.classes);
+    for (Index k = 0; k < covariance.size(); ++k, from += kMaxLanes)
+      covariance(k) = *from;
+    total -= log_design_probability(covariance);
+  }
+  return total + baseline_design_;
 }
 
 // Half the log determinant of the prior's precision.
@@ -174,23 +226,15 @@ double SmoothFit::log_prior_scale(double tau) const {
 
 // Scales are asked for in doublings, so it takes the next few with this one.
 void SmoothFit::search_small(double lowest_tau) {
-  const Problem& problem = decoder_.problem();
-  const Table& table = *problem.layers[0].table;
-  const SmallProblem small = {static_cast<int>(table.rows()),
-                              static_cast<int>(table.classes()),
-                              static_cast<int>(problem.row_scores()),
-                              static_cast<int>(problem.bends.size()),
-                              table.counts.data(),
-                              table.log_baseline.data(),
-                              table.row_trials.data(),
-                              table.class_trials.data(),
-                              small_scores_.data(),
-                              problem.bends.scores.data(),
-                              problem.bends.precision.data(),
-                              kInterceptRidge,
-                              kPreciseGain};
+  const SmallProblem small = as_small();
   const Index size = decoder_.size();
+  std::size_t results = size * kMaxLanes;
+  for (const SmallLayer& layer : small_layers_)
+    results += layer.classes * layer.classes * kMaxLanes;
+  const std::unique_ptr<double[]> room(new double[results + small.scratch()]);
   SmallFits fits;
+  fits.parameters = room.get();
+  fits.covariances = fits.parameters + size * kMaxLanes;
   for (int lane = 0; lane < kMaxLanes; ++lane) {
     offered_ = std::ldexp(lowest_tau, lane);
     fits.slope_precision[lane] = 1 / (offered_ * offered_);
@@ -199,20 +243,20 @@ void SmoothFit::search_small(double lowest_tau) {
   const Vector& start =
       searches_.empty() ? zero : searches_.rbegin()->second.mode;
   for (Index a = 0; a < size; ++a)
-    std::fill_n(fits.parameters[a], kMaxLanes, start[a]);
+    std::fill_n(fits.parameters + a * kMaxLanes, kMaxLanes, start[a]);
   algebra_.context().checkpoint();
-  const std::unique_ptr<double[]> scratch(new double[small.scratch()]);
   small_fit_kernel(algebra_.context().vector_path())(small, fits,
-                                                     scratch.get());
+                                                     room.get() + results);
 
   for (int lane = 0; lane < kMaxLanes; ++lane) {
+    if (fits.settled[lane] == 0) return;
     const double tau = std::ldexp(lowest_tau, lane);
     const double log_bf = fits.log_posterior[lane] - fits.log_det[lane] / 2 +
-                          fits.intercept_log_det[lane] -
-                          table.baseline_log_det / 2 + log_prior_scale(tau);
-    if (fits.settled[lane] == 0 || !std::isfinite(log_bf)) return;
+                          log_conditioning(fits, lane) + log_prior_scale(tau);
+    if (!std::isfinite(log_bf)) return;
     Vector mode(size);
-    for (Index a = 0; a < size; ++a) mode[a] = fits.parameters[a][lane];
+    for (Index a = 0; a < size; ++a)
+      mode[a] = fits.parameters[a * kMaxLanes + lane];
     const MomentSums sums = {fits.log_likelihood[lane], fits.log_ratio[lane],
                              fits.freedom[lane], fits.spread[lane],
                              fits.contingency[lane]};

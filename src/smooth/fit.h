@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "smooth/decoder.h"
+#include "smooth/small_fit_kernels.h"
 #include "support/special.h"
 
 namespace infobound {
@@ -57,19 +58,23 @@ class SmoothFit {
   void start_from(const Search& search, double its_tau, double tau);
   std::optional<Search> find_mode(double tau, double tolerance);
   double log_conditioning() const;
+  double log_conditioning(const SmallFits& fits, int lane) const;
   double log_prior_scale(double tau) const;
+  SmallProblem as_small() const;
   void search_small(double lowest_tau);
   void return_to(double tau);
 
   const Algebra algebra_;
   SmoothDecoder decoder_;
   double trials_ = 0;
+  // With several layers, the log probability of their designs at the baseline.
+  double baseline_design_ = 0;
   std::map<double, Search> searches_;
   // The scales up to this have been offered to search_small(). It is infinite
   // unless the problem is small.
   double offered_ = kInfinity;
-  // That problem's scores, before any bend.
-  Matrix small_scores_;
+  std::vector<SmallLayer> small_layers_;
+  Matrix unbent_scores_;
 };
 
 }  // namespace infobound

@@ -64,14 +64,22 @@ double intercept_log_det(const Algebra& algebra, const Vector& row_trials,
   return factor.positive() ? diagonal.sum() + factor.log_det() : NAN;
 }
 
-// Along each axis of their covariance, gains must equal losses. The counts have
-// a fixed sum, and the scale makes the product tend to the normal density.
 double log_design_probability(const Algebra& algebra, const Vector& row_trials,
                               const Matrix& probability) {
   const Matrix rooted = row_trials.cwiseSqrt().asDiagonal() * probability;
   Matrix covariance = -algebra.gram(rooted);
   covariance.diagonal() += algebra.cross(probability, row_trials);
-  const Vector variances = decompose_symmetric(covariance).values;
+  return log_design_probability(covariance);
+}
+
+// Along each axis of their covariance, gains must equal losses. The counts have
+// a fixed sum, and the scale makes the product tend to the normal density.
+double log_design_probability(View covariance) {
+  // Two classes have one axis, which needs no search.
+  if (covariance.rows == 2) {
+    return log_tie_probability(covariance.map().trace() / 2);
+  }
+  const Vector variances = decompose_symmetric(covariance.map()).values;
   const double classes = static_cast<double>(variances.size());
   const double scale = std::pow(classes, -1 / (classes - 1));
   double total = 0;

@@ -73,6 +73,8 @@ double intercept_log_det(const Algebra& algebra, const Vector& row_trials,
 // by an approximation that stays good where few trials are in doubt.
 double log_design_probability(const Algebra& algebra, const Vector& row_trials,
                               const Matrix& probability);
+// The same, from the covariance of those numbers.
+double log_design_probability(View covariance);
 
 }  // namespace infobound
 

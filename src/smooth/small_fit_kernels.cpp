@@ -1,5 +1,7 @@
 #include "smooth/small_fit_kernels.h"
 
+#include <new>
+
 #define INFOBOUND_KERNEL_BODY "smooth/small_fit_kernels_body.h"
 #include "support/each_vector_path.h"
 
