@@ -3,7 +3,7 @@ ANALYSIS = glue_analysis.o glue_pooling.o analysis/corrections.o \
   analysis/shuffles.o \
   analysis/trace_responses.o
 
-ANALYSIS_HEADERS = $(INFORMATION_HEADERS) glue_analysis.h \
+ANALYSIS_HEADERS = $(REDUNDANCY_HEADERS) glue_analysis.h \
   analysis/corrections.h analysis/design.h analysis/responses.h \
   analysis/shared_errors.h analysis/shuffles.h
 
