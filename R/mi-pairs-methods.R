@@ -1,5 +1,6 @@
 redundancy_names <- c(
-  williams_beer = "Williams and Beer's", minimum = "the minimum information"
+  broja = "BROJA's", williams_beer = "Williams and Beer's",
+  minimum = "the minimum information"
 )
 
 #' @export

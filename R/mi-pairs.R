@@ -104,65 +104,85 @@
 #' @order 1
 #' @export
 mi_pairs <- function(x, stimulus = "stimulus", window, pairs = NULL,
-                     redundancy = c("williams_beer", "minimum"),
+                     redundancy = c("broja", "williams_beer", "minimum"),
                      permutations = 0, base = 2,
                      threads = getOption("infobound.threads", 2),
                      independent = FALSE, level = 0.95,
-                     na.rm = FALSE) { # nolint: object_name_linter.
+                     na.rm = FALSE, # nolint: object_name_linter.
+                     width = NULL, step = width) {
   design <- read_design(
     x, list(stimulus = rlang::enquo(stimulus)), na.rm, independent
   )
   check_roles(design, 2, NULL, environment())
   x <- design$x
+  windows <- pair_windows(x, window, width, step)
   about <- list(
-    stimulus = design$variables[["stimulus"]], window = check_interval(window),
+    stimulus = design$variables[["stimulus"]],
+    window = from_ns(range(unlist(windows))),
     redundancy = check_choice(redundancy),
     permutations = check_count(permutations, min = 0, max = 1e4),
     base = check_base(base), independent = independent,
     level = check_number(level, 0, 1, open = TRUE)
   )
+  about$width <- width
   threads <- check_threads(threads)
-  settings <- list(
-    window = spike_window(x, window),
-    shuffles = max(about$permutations, fewest_pair_shuffles)
-  )
   pairs <- resolve_pairs(x, pairs)
-  # The finer the cells of a measured stimulus, the more of its effect stays.
-  labels <- design_cells(design, "stimulus", 4)
-  check_design(labels[!design$missing], NULL, FALSE, environment())
-  arrange <- function(rows, counts, seed) {
-    y <- labels[rows]
-    kept <- which(!is.na(counts[[1]] + counts[[2]]))
-    if (anyDuplicated(y[kept]) > 0) {
-      shift <- all(each_wanders(design, lapply(counts, `[`, kept), y[kept]))
-      shuffle_plan(y, kept, shift, seed = seed)
-    }
-  }
-  result <- measure_pairs(
-    design, pairs, settings$window, arrange, cpp_pairs, settings,
-    length(pair_columns) + settings$shuffles, "Estimating pairs", threads
-  )
-  if (all(result$trials == 0)) {
+  check_pair_rows(nrow(pairs), length(windows$start))
+  values <- run_pairs(design, pairs, windows, about, threads)
+  if (all(values$n == 0)) {
     abort_infobound(c(
       "No pair has two trials of one stimulus in which both units were recorded
-       through {format_interval(window[1], window[2])}.",
-      i = "Choose other units, or a shorter {.arg window}."
+       through {if (is.null(width)) '' else 'a window in '}\\
+       {format_interval(about$window[1], about$window[2])}.",
+      i = "Choose other units, or a shorter
+           {.arg {if (is.null(width)) 'window' else 'width'}}."
     ))
   }
+  pair <- rep(seq_len(nrow(pairs)), each = length(windows$start))
   rows <- data.frame(
-    unit1 = x$units$unit[pairs[, 1]], unit2 = x$units$unit[pairs[, 2]],
-    pair_rows(result, about)
+    unit1 = x$units$unit[pairs[pair, 1]], unit2 = x$units$unit[pairs[pair, 2]]
   )
-  about$design <- design_notes(design, settings$window)
-  new_table(rows, "mi_pairs", about, c("unit1", "unit2"))
+  if (!is.null(width)) rows <- data.frame(rows, lapply(windows, from_ns))
+  about$design <- design_notes(design, windows)
+  new_table(
+    data.frame(rows, pair_rows(values, about)), "mi_pairs", about, names(rows)
+  )
 }
 
-fewest_pair_shuffles <- 5L
-pair_columns <- c(
-  "first", "second", "joint", "first_sd", "second_sd", "joint_sd",
-  "first_variance", "second_variance", "joint_variance", "synergy_variance",
-  "least_specific", "log_bf", "n_effective", "first_log_bf", "second_log_bf"
-)
+#' One window, or those of a `width` within it
+#'
+#' @param x A checked recording.
+#' @param window,width,step As for [mi_pairs()].
+#' @param call Environment of the user's call.
+#' @return A list of `start` and `end`, in whole ns.
+#' @noRd
+pair_windows <- function(x, window, width, step, call = caller_env()) {
+  if (!is.null(width)) {
+    return(spike_windows(
+      x, window_width(x, width, call), step, if (!missing(window)) window,
+      call = call
+    ))
+  }
+  if (!is.null(step)) {
+    abort_infobound("{.arg step} needs a {.arg width}.", call = call)
+  }
+  spike_window(x, window, call)
+}
+
+#' Refuse a table of too many pairs and windows
+#'
+#' @param pairs,windows Whole numbers.
+#' @param call Environment of the user's call.
+#' @noRd
+check_pair_rows <- function(pairs, windows, call = caller_env()) {
+  if (as.double(pairs) * windows > max_unit_pairs) {
+    abort_infobound(c(
+      "There are {count_of(pairs, 'pair')} in {count_of(windows, 'window')}, and
+       the limit is {format_count(max_unit_pairs)} rows.",
+      i = "Choose fewer {.arg pairs}, or a longer {.arg step}."
+    ), call = call)
+  }
+}
 
 #' The pairs that the user asks for, as a matrix of positions
 #'
@@ -218,79 +238,31 @@ pair_names <- function(pairs, call) {
 
 #' The columns of amounts of [mi_pairs()]
 #'
-#' @param result List from `measure_pairs()`.
+#' @param values Data frame from `run_pairs()`.
 #' @param about List of checked settings.
 #' @noRd
-pair_rows <- function(result, about) {
-  own <- seq_along(pair_columns)
-  fit <- as.data.frame(t(result$values[own, , drop = FALSE]))
-  names(fit) <- pair_columns
-  shuffles <- t(result$values[-own, , drop = FALSE])
-  # By how much the pairing of trials alone moves the estimate.
-  pairing <- rowSums((shuffles - rowMeans(shuffles))^2) / (ncol(shuffles) - 1)
-  better <- pmax(fit$first, fit$second)
-  joint <- pmax(fit$joint, better)
-  shuffled <- pmax(rowMeans(shuffles), better)
-  synergy <- joint - fit$first - fit$second
-  redundant <- pmin(fit$first, fit$second)
-  if (about$redundancy == "williams_beer") {
-    redundant <- pmin(redundant, pmax(fit$least_specific, -synergy))
-  }
-  amounts <- data.frame(
-    fit[c("first", "second")], joint, shuffled, synergy,
-    synergy_sd = synergy_error(fit, pairing), noise_effect = joint - shuffled,
-    redundant, unique1 = fit$first - redundant,
-    unique2 = fit$second - redundant,
-    complementary = pmax(synergy + redundant, 0),
-    fit[c("first_sd", "second_sd", "joint_sd")],
-    shuffled_sd = sqrt(fit$joint_sd^2 + pairing / ncol(shuffles)),
-    noise_effect_sd = sqrt(pairing * (1 + 1 / ncol(shuffles))),
-    estimate = joint, sd = fit$joint_sd,
-    interval_columns(joint, fit$joint_sd, about$level, least = 0)
-  )
-  for (term in c("first", "second", "shuffled", "synergy", "noise_effect")) {
-    amounts <- data.frame(amounts, interval_columns(
+pair_rows <- function(values, about) {
+  sds <- paste0(pair_amounts, "_sd")
+  amounts <- from_nats(values[c(pair_amounts, sds)], about$base)
+  intervals <- lapply(pair_amounts, function(term) {
+    interval_columns(
       amounts[[term]], amounts[[paste0(term, "_sd")]], about$level,
-      df = if (term == "noise_effect") ncol(shuffles) - 1 else Inf,
       least = if (term %in% c("synergy", "noise_effect")) -Inf else 0,
-      prefix = paste0(term, "_")
-    ))
-  }
-  z <- ifelse(synergy == 0, 0, synergy / amounts$synergy_sd)
+      prefix = if (term == "joint") "" else paste0(term, "_")
+    )
+  })
+  z <- ifelse(amounts$synergy == 0, 0, amounts$synergy / amounts$synergy_sd)
   rows <- data.frame(
-    from_nats(amounts, about$base),
-    log_bf = fit$log_bf, n = result$trials, n_effective = fit$n_effective,
-    synergy_p = 2 * stats::pnorm(-abs(z))
+    amounts[c(pair_amounts[1:5], "synergy_sd", pair_amounts[-(1:5)])],
+    amounts[setdiff(sds, "synergy_sd")],
+    estimate = amounts$joint, sd = amounts$joint_sd, intervals,
+    log_bf = values$log_bf, n = as.integer(values$n),
+    n_effective = values$n_effective, synergy_p = 2 * stats::pnorm(-abs(z))
   )
   if (about$permutations > 0) {
-    tried <- shuffles[, seq_len(about$permutations), drop = FALSE]
-    # Estimates that differ by rounding alone are ties.
-    gap <- round(tried - fit$joint, 10)
-    beyond <- pmin(rowSums(gap >= 0), rowSums(gap <= 0))
     # Correlations move the estimate even where they have no information to
     # change, so the pair must also show that it carries some.
-    p <- pmax(2 * (beyond + 1) / (about$permutations + 1), exp(-fit$log_bf))
-    rows$noise_p <- pmin(p, 1)
+    rows$noise_p <- pmin(pmax(values$noise_p, exp(-values$log_bf)), 1)
   }
   rows
-}
-
-#' The standard error of synergy, in nats
-#'
-#' @param fit Data frame of the `pair_columns`.
-#' @param pairing Numeric vector: the variance of the joint information over
-#'   shuffles.
-#' @noRd
-synergy_error <- function(fit, pairing) {
-  # What a posterior's variance has beyond sampling is doubt about the decoder.
-  doubt <- function(which) {
-    pmax(fit[[paste0(which, "_sd")]]^2 - fit[[paste0(which, "_variance")]], 0)
-  }
-  # The joint fit's doubt about how the units combine is not shared. Shuffles
-  # show it too.
-  combining <- pmax(doubt("joint") - doubt("first") - doubt("second"), pairing)
-  # If a unit is untuned after all, its whole estimate is an error.
-  untuned <- stats::plogis(-fit$first_log_bf) * fit$first^2 +
-    stats::plogis(-fit$second_log_bf) * fit$second^2
-  sqrt(fit$synergy_variance + combining + untuned)
 }

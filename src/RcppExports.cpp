@@ -966,7 +966,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_pairs
-std::vector<double> cpp_pairs(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
+Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_pairs(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;

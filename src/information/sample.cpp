@@ -147,6 +147,7 @@ Sample Sample::select(const std::vector<std::size_t>& chosen) const {
   result.measured_conditions = pick_each(measured_conditions, chosen);
   result.count = pick(count, chosen);
   result.timed = timed;
+  result.only_together = only_together;
   return result;
 }
 

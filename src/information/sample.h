@@ -37,6 +37,8 @@ struct Sample {
   std::vector<double> count;
   // Is each row a trial, in order of time, so that drift is to be allowed for?
   bool timed = false;
+  // Leave out the codes that read only some of the responses?
+  bool only_together = false;
 };
 
 // Turns each response that is an angle so that its ends meet opposite its mean

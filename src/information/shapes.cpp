@@ -77,7 +77,8 @@ class Cataloguer {
   void add_sets_of_responses(int max_bins, TermsMemo& memo) {
     const std::size_t responses = first_.responses.size();
     const std::size_t conditions = first_.measured_conditions.size();
-    for (unsigned set = 1; set < 1u << responses; ++set) {
+    const unsigned all = (1u << responses) - 1;
+    for (unsigned set = first_.only_together ? all : 1; set <= all; ++set) {
       std::vector<std::size_t> members;
       for (std::size_t k = 0; k < responses; ++k) {
         if (set >> k & 1) members.push_back(k);

@@ -1,120 +1,158 @@
 #include "measures/pairs.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "analysis/design.h"
+#include "measures/unit_pair.h"
 
 namespace infobound {
 namespace {
 
-struct Decoding {
-  Summary summary;
-  std::vector<Moments> specific;
-  // By trial: the log of the probability that the decoder gives its stimulus.
-  std::vector<double> scores;
-};
+// By trial of the session: is there a response?
+using Known = std::vector<bool>;
 
-Decoding decode(const Sample& sample, const Tallied& labels, const Drift& drift,
-                const Estimator& estimator, Context& context) {
-  // Every trial comes again, as a row that is only asked about.
-  const std::size_t n = sample.rows();
-  std::vector<std::size_t> twice(2 * n);
-  for (std::size_t row = 0; row < twice.size(); ++row) twice[row] = row % n;
-  Sample asked = sample.select(twice);
-  std::fill(asked.count.begin() + n, asked.count.end(), 0);
-  Request request = {drift};
-  request.by_stimulus = true;
-  const Estimate fit = estimator.estimate(asked, request, context);
-  Decoding result = {fit.summary, fit.by_stimulus.specific, {}};
-  for (std::size_t row = 0; row < n; ++row) {
-    result.scores.push_back(std::log(
-        fit.by_stimulus.decoded[row * labels.size() + labels.group[row]]));
+class WindowOfPairs {
+ public:
+  WindowOfPairs(const PairSession& session, Window window,
+                const PairSettings& settings, const Estimator& estimator,
+                Context& context)
+      : session_(session),
+        settings_(settings),
+        estimator_(estimator),
+        context_(context),
+        results_(session.pairs.size()) {
+    for (const PairSession::Unit& unit : session.units) {
+      context.checkpoint();
+      const std::vector<double> own = unit.responses->in(window);
+      std::vector<double>& all =
+          responses_.emplace_back(session.design.rows(), NAN);
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        all.at(unit.places.at(k)) = own[k];
+      }
+    }
   }
-  return result;
-}
 
-// The design fixes each stimulus's trials, so only the spread within it counts.
-double variance_of_mean(const std::vector<double>& scores,
-                        const Tallied& labels,
-                        const std::vector<double>& trials) {
-  const std::vector<double> sums = labels.totals(scores);
-  double squares = 0;
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    const int y = labels.group[row];
-    squares += std::pow(scores[row] - sums[y] / trials[y], 2);
+  std::vector<PairAmounts> run() {
+    // Threads share the work of a large group, and take small ones whole.
+    std::vector<std::vector<std::size_t>> small;
+    for (std::vector<std::size_t>& pairs : group_pairs()) {
+      if (pairs.size() < 4 * static_cast<std::size_t>(context_.threads())) {
+        small.push_back(std::move(pairs));
+      } else {
+        measure(pairs);
+      }
+    }
+    for_each_pair(small.size(), context_,
+                  [&](std::size_t k) { measure(small[k]); });
+    return std::move(results_);
   }
-  const double n = static_cast<double>(scores.size());
-  return squares / (n - labels.size()) / n;
-}
 
-PairInformation measure_pair(const UnitPair& pair, Window window, int shuffles,
-                             const Estimator& estimator, Context& context) {
-  const int n = static_cast<int>(pair.trials[0].size());
-  Sample first = pair.design, second = pair.design;
-  first.responses = {{pair.counts(0, window), pair.units[0]->period()}};
-  second.responses = {{pair.counts(1, window), pair.units[1]->period()}};
-  Sample both = first;
-  both.responses.push_back(second.responses[0]);
+ private:
+  Known shared_by(std::array<int, 2> pair) const {
+    Known known(session_.design.rows());
+    for (std::size_t k = 0; k < known.size(); ++k) {
+      known[k] = !std::isnan(responses_[pair[0]][k]) &&
+                 !std::isnan(responses_[pair[1]][k]);
+    }
+    return known;
+  }
 
-  // One allowance for drift serves every fit, or it would show as redundancy.
-  const Drift drift = find_drift(both, context);
-  const Tallied labels = tally(both.stimulus);
-  const std::array<const Sample*, 3> samples = {&first, &second, &both};
-  std::array<Decoding, 3> fits;
-  PairInformation result = {};
-  result.shuffled.resize(shuffles);
-  context.parallel_for(fits.size() + shuffles, [&](std::size_t k, int) {
-    if (k < fits.size()) {
-      fits[k] = decode(*samples[k], labels, drift, estimator, context);
+  // Pairs that have the same trials can share the fits of their units.
+  std::vector<std::vector<std::size_t>> group_pairs() const {
+    std::map<Known, int> kinds;
+    std::vector<int> kind;
+    for (int unit = 0; unit < static_cast<int>(responses_.size()); ++unit) {
+      kind.push_back(
+          kinds.emplace(shared_by({unit, unit}), kinds.size()).first->second);
+    }
+    std::vector<int> lower, higher;
+    for (const auto& [first, second] : session_.pairs) {
+      lower.push_back(std::min(kind.at(first), kind.at(second)));
+      higher.push_back(std::max(kind[first], kind[second]));
+    }
+    return tally(tally(lower), higher).members();
+  }
+
+  void measure(const std::vector<std::size_t>& pairs) {
+    const Known known = shared_by(session_.pairs[pairs[0]]);
+    ShufflePlan plan = session_.plan;
+    plan.trials.clear();
+    std::vector<int> groups;
+    for (std::size_t k = 0; k < known.size(); ++k) {
+      if (!known[k]) continue;
+      plan.trials.push_back(static_cast<int>(k));
+      groups.push_back(plan.group.at(k));
+    }
+    // Some stimulus must repeat.
+    if (static_cast<std::size_t>(tally(groups).size()) == groups.size()) {
+      context_.finish_work(pairs.size() * pair_work(settings_));
       return;
     }
-    const int number = static_cast<int>(k - fits.size());
-    const Shuffles shuffle(pair.plan, number + 1, 1, context);
-    Sample mixed = both;
-    const int* donor = shuffle.donors(0);
-    for (double& count : mixed.responses[1].values) {
-      count = second.responses[0].values[*donor++];
-    }
-    result.shuffled[number] =
-        estimator.estimate(mixed, {drift}, context).summary.estimate;
-  });
+    const PairTrials trials(
+        session_.design.select({plan.trials.begin(), plan.trials.end()}),
+        groups);
+    const PairFitter fitter(trials, estimator_, context_);
+    const std::map<int, UnitFit> fits = fit_units(pairs, plan, trials, fitter);
+    const PairMeasure measure(trials, fitter, plan, settings_, context_);
+    for_each_pair(pairs.size(), context_, [&](std::size_t k) {
+      const auto [first, second] = session_.pairs[pairs[k]];
+      results_[pairs[k]] = measure.amounts(
+          fits.at(first), fits.at(second),
+          session_.units[first].wanders && session_.units[second].wanders);
+      context_.finish_work(pair_work(settings_));
+    });
+  }
 
-  result.first = fits[0].summary;
-  result.second = fits[1].summary;
-  result.joint = fits[2].summary;
-  const std::vector<double> trials = labels.totals(both.count);
-  for (int y = 0; y < labels.size(); ++y) {
-    result.least_specific +=
-        trials[y] / n *
-        std::min(fits[0].specific[y].mean, fits[1].specific[y].mean);
+  std::map<int, UnitFit> fit_units(const std::vector<std::size_t>& pairs,
+                                   const ShufflePlan& plan,
+                                   const PairTrials& trials,
+                                   const PairFitter& fitter) const {
+    std::map<int, UnitFit> fits;
+    std::vector<int> units;
+    for (const std::size_t pair : pairs) {
+      for (const int unit : session_.pairs[pair]) {
+        if (fits.try_emplace(unit).second) units.push_back(unit);
+      }
+    }
+    const Design design(trials.design, context_);
+    for_each_pair(units.size(), context_, [&](std::size_t k) {
+      const int unit = units[k];
+      Measure own = {{}, session_.units[unit].responses->period()};
+      for (const int trial : plan.trials) {
+        own.values.push_back(responses_[unit][trial]);
+      }
+      const Drift drift =
+          design.drift_in(design.observe(own.values, own.period));
+      fits.at(unit) = fitter.alone(std::move(own), drift);
+    });
+    return fits;
   }
-  std::vector<double> synergy = fits[2].scores;
-  for (int row = 0; row < n; ++row) {
-    synergy[row] -= fits[0].scores[row] + fits[1].scores[row];
-  }
-  const auto variance = [&](const std::vector<double>& scores) {
-    return drift.effect * variance_of_mean(scores, labels, trials);
-  };
-  result.first_variance = variance(fits[0].scores);
-  result.second_variance = variance(fits[1].scores);
-  result.joint_variance = variance(fits[2].scores);
-  result.synergy_variance = variance(synergy);
-  return result;
-}
+
+  const PairSession& session_;
+  const PairSettings& settings_;
+  const Estimator& estimator_;
+  Context& context_;
+  // By unit and trial of the session.
+  std::vector<std::vector<double>> responses_;
+  std::vector<PairAmounts> results_;
+};
 
 }  // namespace
 
-std::vector<PairInformation> pair_information(
-    const std::vector<UnitPair>& pairs, Window window, int shuffles,
-    const Estimator& estimator, Context& context) {
-  // Each fit announces a little work of its own, which this must outweigh.
-  const std::size_t work = std::size_t{1000} * (3 + shuffles);
-  context.expect_work(pairs.size() * work);
-  std::vector<PairInformation> results(pairs.size());
-  for_each_pair(pairs.size(), context, [&](std::size_t index) {
-    results[index] =
-        measure_pair(pairs[index], window, shuffles, estimator, context);
-    context.finish_work(work);
-  });
-  return results;
+std::vector<PairAmounts> pair_information(const PairSession& session,
+                                          Window window,
+                                          const PairSettings& settings,
+                                          const Estimator& estimator,
+                                          Context& context) {
+  return WindowOfPairs(session, window, settings, estimator, context).run();
+}
+
+// Each fit announces a little work of its own, which this must outweigh.
+std::size_t pair_work(const PairSettings& settings) {
+  return std::size_t{1000} * (1 + settings.permutations);
 }
 
 }  // namespace infobound

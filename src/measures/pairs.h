@@ -3,30 +3,42 @@
 #ifndef INFOBOUND_MEASURES_PAIRS_H_
 #define INFOBOUND_MEASURES_PAIRS_H_
 
-#include <cmath>
+#include <array>
 #include <vector>
 
-#include "information/estimator.h"
-#include "measures/unit_pair.h"
+#include "analysis/responses.h"
+#include "analysis/shuffles.h"
+#include "measures/pair_amounts.h"
 
 namespace infobound {
 
-struct PairInformation {
-  Summary first, second, joint;
-  // Williams and Beer's: the mean over stimuli of the lesser specific
-  // information.
-  double least_specific;
-  // The sampling variances of the mean log ratios of fixed decoders.
-  double first_variance, second_variance, joint_variance, synergy_variance;
-  // The joint information under each shuffle of the second unit's trials.
-  std::vector<double> shuffled;
+// Units that were recorded together, and the pairs of them to measure.
+struct PairSession {
+  struct Unit {
+    const Responses* responses;
+    // For each of its trials, the place among the session's.
+    std::vector<int> places;
+    // If both of a pair do, circular shifts replace the shuffles.
+    bool wanders;
+  };
+
+  // Every trial, in order of time, with no response.
+  Sample design;
+  // Over those trials. The ones in use and the kind of shuffle are not read.
+  ShufflePlan plan;
+  std::vector<Unit> units;
+  std::vector<std::array<int, 2>> pairs;
 };
 
-// One of each pair's stimuli must repeat, and both units must have been
-// recorded through the window in every trial.
-std::vector<PairInformation> pair_information(
-    const std::vector<UnitPair>& pairs, Window window, int shuffles,
-    const Estimator& estimator, Context& context);
+// By pair, on the trials in which both units were recorded through the window.
+std::vector<PairAmounts> pair_information(const PairSession& session,
+                                          Window window,
+                                          const PairSettings& settings,
+                                          const Estimator& estimator,
+                                          Context& context);
+
+// What each pair of a window counts for, in the context's progress.
+std::size_t pair_work(const PairSettings& settings);
 
 }  // namespace infobound
 

@@ -1,0 +1,57 @@
+// The amounts of one pair of units, in nats, from the fits of each.
+#ifndef INFOBOUND_MEASURES_PAIR_AMOUNTS_H_
+#define INFOBOUND_MEASURES_PAIR_AMOUNTS_H_
+
+#include <cmath>
+
+#include "analysis/shuffles.h"
+#include "measures/noise_effect.h"
+#include "measures/pair_fits.h"
+
+namespace infobound {
+
+struct PairSettings {
+  bool minimum;
+  int permutations;
+};
+
+struct PairAmounts {
+  Moments first, second, joint, shuffled, synergy, noise_effect,
+      noise_dependent;
+  Moments redundant, unique_first, unique_second, complementary;
+  // Those of the joint information.
+  double log_bf, n_effective;
+  // Two-sided, if there were permutations.
+  double noise_p;
+  // With none, the rest mean nothing.
+  Index trials;
+};
+
+class PairMeasure {
+ public:
+  // The arguments must outlive it. The plan is for these trials.
+  PairMeasure(const PairTrials& trials, const PairFitter& fitter,
+              const ShufflePlan& plan, const PairSettings& settings,
+              Context& context);
+
+  // If both units wander, their trials are shifted and not shuffled.
+  PairAmounts amounts(const UnitFit& first, const UnitFit& second,
+                      bool shift) const;
+
+ private:
+  double variance_under_shifts(const NoiseScores& noise) const;
+  double noise_p(const UnitFit& first, const UnitFit& second,
+                 const NoiseScores& noise, double observed, bool shift) const;
+
+  const PairTrials& trials_;
+  const PairFitter& fitter_;
+  const ShufflePlan& plan_;
+  const PairSettings& settings_;
+  Context& context_;
+  // The first is the observed order.
+  const Shuffles shifts_;
+};
+
+}  // namespace infobound
+
+#endif  // INFOBOUND_MEASURES_PAIR_AMOUNTS_H_
