@@ -104,7 +104,7 @@ check_same_stimuli <- function(design, units, timeline, places, call) {
   }
 }
 
-#' Does each unit's response wander within stimuli, over its own trials?
+#' Does each of two or more units wander within stimuli, over its own trials?
 #'
 #' @inheritParams check_same_stimuli
 #' @inheritParams pair_job
@@ -113,7 +113,8 @@ units_wander <- function(design, units, shared) {
   rows <- design$rows[units]
   responses <- overall_responses(design, units, rows, shared$windows)
   groups <- lapply(rows, \(own) shared$groups[own])
-  alike <- match(groups, unique(groups))
+  # Neighbours with the same design share its model.
+  alike <- cumsum(c(1, !mapply(identical, groups[-1], groups[-length(units)])))
   unsplit(lapply(split(seq_along(units), alike), function(own) {
     each_wanders(design, responses[own], groups[[own[1]]])
   }), alike)

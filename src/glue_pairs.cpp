@@ -3,6 +3,7 @@
 
 #include "glue_analysis.h"
 #include "glue_information.h"
+#include "glue_redundancy.h"
 #include "measures/pairs.h"
 #include "measures/transfer.h"
 
@@ -59,7 +60,7 @@ Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings,
     session.pairs.push_back({first[k], second.at(k)});
   }
   const PairSettings own = {
-      Rcpp::as<std::string>(settings["redundancy"]) == "minimum",
+      as_redundancy(Rcpp::as<std::string>(settings["redundancy"])),
       Rcpp::as<int>(settings["permutations"])};
   const std::vector<Window> windows = as_windows(settings["windows"]);
   const auto estimator = make_average();

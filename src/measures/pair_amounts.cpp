@@ -1,6 +1,7 @@
 #include "measures/pair_amounts.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace infobound {
@@ -10,6 +11,8 @@ namespace {
 constexpr int kShifts = 50;
 // Estimates that differ by rounding alone are ties.
 constexpr double kTie = 1e-10;
+// A draw's redundancy need only be known to this share of the units' lesser sd.
+constexpr double kGapOfDraws = 0.5;
 
 ShufflePlan with_shift(ShufflePlan plan, bool shift) {
   plan.shift = shift;
@@ -54,7 +57,8 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
   const ScoredFit joint = fitter_.together(first, second, observed);
   const NoiseScores noise(trials_, first, second, context_);
   const Vector independent = noise.independent(observed),
-               dependent = noise.dependent(joint, observed);
+               dependent = noise.dependent(joint, observed),
+               synergy = joint.scores - first.scores - second.scores;
 
   const auto sampling = [&](const Vector& scores) {
     return first.drift.effect_on_error * trials_.variance_of_mean(scores);
@@ -86,30 +90,74 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
   out.noise_dependent = {std::clamp(dependent.mean(), 0.0, both),
                          sampling(dependent) + combining};
   out.synergy = {both - out.first.mean - out.second.mean,
-                 sampling(joint.scores - first.scores - second.scores) +
+                 sampling(synergy) +
                      std::max(combining, sampling(independent)) + wandering +
                      variance_if_untuned(first.summary) +
                      variance_if_untuned(second.summary)};
 
-  double redundant = std::min(out.first.mean, out.second.mean);
-  if (!settings_.minimum) {
-    double least = 0;
-    for (int y = 0; y < trials_.labels.size(); ++y) {
-      least += trials_.label_trials[y] / trials_.size() *
-               std::min(first.specific[y].mean, second.specific[y].mean);
-    }
-    redundant = std::min(redundant, std::max(least, -out.synergy.mean));
-  }
-  out.redundant.mean = redundant;
-  out.unique_first.mean = out.first.mean - redundant;
-  out.unique_second.mean = out.second.mean - redundant;
-  out.complementary.mean = std::max(out.synergy.mean + redundant, 0.0);
+  decompose(first, second, synergy, out);
 
   out.log_bf = joint.summary.log_bf;
   out.n_effective = joint.summary.n_effective;
   out.noise_p = noise_p(first, second, noise, effect, shift);
   out.trials = trials_.size();
   return out;
+}
+
+void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
+                            const Vector& synergy, PairAmounts& out) const {
+  // So that the order of the two changes nothing.
+  if (first.summary.estimate < second.summary.estimate) {
+    std::swap(out.first, out.second);
+    decompose(second, first, synergy, out);
+    std::swap(out.first, out.second);
+    return std::swap(out.unique_first, out.unique_second);
+  }
+  const double found = redundancy(settings_.redundancy,
+                                  {&first.table, &second.table}, context_);
+  // The pair tells no less than the least that its two tables allow.
+  const double redundant =
+      std::min(std::max(found, -out.synergy.mean), out.second.mean);
+
+  // Each draw's errors: of the two informations, and of the redundancy.
+  const double gap = std::max(
+      kGapOfDraws * std::min(first.summary.sd, second.summary.sd), kBrojaGap);
+  Eigen::MatrixX3d errors(first.draws[0].size(), 3);
+  for (Index k = 0; k < errors.rows(); ++k) {
+    const UnitTable &a = first.draws[0][k], &b = second.draws[1][k];
+    errors.row(k) << a.information - out.first.mean,
+        b.information - out.second.mean,
+        redundancy(settings_.redundancy, {&a.table, &b.table}, context_, gap) -
+            redundant;
+  }
+  const auto variance = [](const Vector& own) {
+    return own.squaredNorm() / static_cast<double>(own.size());
+  };
+  out.redundant = {redundant, variance(errors.col(2))};
+  out.unique_first = {out.first.mean - redundant,
+                      variance(errors.col(0) - errors.col(2))};
+  out.unique_second = {out.second.mean - redundant,
+                       variance(errors.col(1) - errors.col(2))};
+
+  // As far as redundancy follows the units' informations, its error goes with
+  // that of synergy, trial by trial.
+  const auto slope = [&](Index unit) {
+    const double square = errors.col(unit).squaredNorm();
+    return square > 0 ? std::clamp(errors.col(unit).dot(errors.col(2)) / square,
+                                   0.0, 1.0)
+                      : 0;
+  };
+  const Vector following = slope(0) * first.scores + slope(1) * second.scores;
+  const double twice_covariance =
+      first.drift.effect_on_error *
+      (trials_.variance_of_mean(synergy + following) -
+       trials_.variance_of_mean(synergy) - trials_.variance_of_mean(following));
+  const double apart = std::sqrt(out.synergy.variance) -
+                       std::sqrt(out.redundant.variance);
+  out.complementary = {
+      std::max(out.synergy.mean + redundant, 0.0),
+      std::max(out.synergy.variance + out.redundant.variance + twice_covariance,
+               apart * apart)};
 }
 
 double PairMeasure::variance_under_shifts(const NoiseScores& noise) const {

@@ -5,13 +5,14 @@
 #include <cmath>
 
 #include "analysis/shuffles.h"
+#include "information/redundancy.h"
 #include "measures/noise_effect.h"
 #include "measures/pair_fits.h"
 
 namespace infobound {
 
 struct PairSettings {
-  bool minimum;
+  Redundancy redundancy;
   int permutations;
 };
 
@@ -39,6 +40,8 @@ class PairMeasure {
                       bool shift) const;
 
  private:
+  void decompose(const UnitFit& first, const UnitFit& second,
+                 const Vector& synergy, PairAmounts& out) const;
   double variance_under_shifts(const NoiseScores& noise) const;
   double noise_p(const UnitFit& first, const UnitFit& second,
                  const NoiseScores& noise, double observed, bool shift) const;

@@ -6,8 +6,13 @@
 #include <numeric>
 #include <utility>
 
+#include "information/posterior_table.h"
+#include "information/redundancy.h"
+
 namespace infobound {
 namespace {
+
+constexpr int kDraws = 20;
 
 Vector shuffled(const Vector& values, const int* donors) {
   Vector result(values.size());
@@ -62,20 +67,48 @@ double PairTrials::variance_of_mean(const Vector& scores) const {
   return squares / std::max(n - labels.size(), 1.0) / n;
 }
 
-struct PairFitter::Decoding : ScoredFit {
-  // The distinct responses, and for each the decoder's ratios.
-  Tallied values;
-  Matrix ratio;
-  std::vector<Moments> specific;
-};
+UnitFit PairFitter::alone(Measure response, const Drift& drift) const {
+  Sample sample = trials_.design;
+  sample.responses = {response};
+  const TableFit fit = fit_table(sample, {drift}, estimator_, context_);
+  UnitFit out;
+  out.summary = fit.estimate.summary;
+  out.response = std::move(response);
+  out.drift = drift;
 
-PairFitter::Decoding PairFitter::decode(const Sample& sample,
-                                        const Drift& drift) const {
-  Tallied values = tally(sample.responses[0].values);
-  if (sample.responses.size() > 1) {
-    values = tally(values, tally(sample.responses[1].values).group);
+  const double dependent = logistic(out.summary.log_odds);
+  std::vector<Vector> ratios;
+  std::vector<int> cell_of_value;
+  for (Index value = 0; value < fit.joint.cols(); ++value) {
+    const auto own = fit.joint.col(value).array();
+    const Vector ratio =
+        1 - dependent + dependent / own.sum() * own / fit.classes.array();
+    if (value == 0 || !ratio.isApprox(ratios.back())) ratios.push_back(ratio);
+    cell_of_value.push_back(static_cast<int>(ratios.size()) - 1);
   }
+  out.ratio.resize(ratios.size(), fit.classes.size());
+  for (Index k = 0; k < out.ratio.rows(); ++k) out.ratio.row(k) = ratios[k];
+  out.scores.resize(trials_.size());
+  for (Index row = 0; row < trials_.size(); ++row) {
+    out.cell.push_back(cell_of_value[fit.column[row]]);
+    out.scores[row] = out.ratio(out.cell[row], trials_.labels.group[row]);
+  }
+  Algebra(context_).log(out.scores);
+
+  const PosteriorTable posterior(fit);
+  out.table = posterior.table();
+  for (std::size_t set = 0; set < out.draws.size(); ++set) {
+    for (const Matrix& table : posterior.draws(kDraws, set, context_)) {
+      out.draws[set].push_back({table, table_information(table)});
+    }
+  }
+  return out;
+}
+
+ScoredFit PairFitter::fit_both(const Sample& sample, const Drift& drift) const {
   // Each distinct response comes again, as a row that is only asked about.
+  const Tallied values = tally(tally(sample.responses[0].values),
+                               tally(sample.responses[1].values).group);
   std::vector<std::size_t> rows(sample.rows());
   std::iota(rows.begin(), rows.end(), 0);
   rows.insert(rows.end(), values.first_row.begin(), values.first_row.end());
@@ -85,38 +118,16 @@ PairFitter::Decoding PairFitter::decode(const Sample& sample,
   request.by_stimulus = true;
   const Estimate fit = estimator_.estimate(asked, request, context_);
 
-  const Tallied& labels = trials_.labels;
-  Matrix ratio = View(fit.by_stimulus.decoded.data(), labels.size(),
-                      values.size()).map().transpose();
-  for (int y = 0; y < labels.size(); ++y) {
-    ratio.col(y) *= trials_.size() / trials_.label_trials[y];
-  }
+  const View decoded(fit.by_stimulus.decoded.data(), trials_.labels.size(),
+                     values.size());
   Vector scores(trials_.size());
   for (Index row = 0; row < scores.size(); ++row) {
-    scores[row] = ratio(values.group[row], labels.group[row]);
+    const int y = trials_.labels.group[row];
+    scores[row] = decoded.map()(y, values.group[row]) * trials_.size() /
+                  trials_.label_trials[y];
   }
   Algebra(context_).log(scores);
-  return {{fit.summary, std::move(scores)}, std::move(values), std::move(ratio),
-          fit.by_stimulus.specific};
-}
-
-UnitFit PairFitter::alone(Measure response, const Drift& drift) const {
-  Sample sample = trials_.design;
-  sample.responses = {response};
-  const Decoding own = decode(sample, drift);
-  std::vector<Index> firsts;
-  std::vector<int> of_value, cell;
-  for (Index k = 0; k < own.ratio.rows(); ++k) {
-    if (k == 0 || own.ratio.row(k) != own.ratio.row(k - 1)) firsts.push_back(k);
-    of_value.push_back(static_cast<int>(firsts.size()) - 1);
-  }
-  for (const int value : own.values.group) cell.push_back(of_value[value]);
-  Matrix ratio(firsts.size(), own.ratio.cols());
-  for (Index k = 0; k < ratio.rows(); ++k) {
-    ratio.row(k) = own.ratio.row(firsts[k]);
-  }
-  return {own, std::move(response), drift, std::move(cell), std::move(ratio),
-          own.specific};
+  return {fit.summary, std::move(scores)};
 }
 
 ScoredFit PairFitter::together(const UnitFit& first, const UnitFit& second,
@@ -128,7 +139,7 @@ ScoredFit PairFitter::together(const UnitFit& first, const UnitFit& second,
   }
   // Otherwise the codes in one response are not those of its own fit.
   both.only_together = both.is_labelled() && first.drift.effect == 1;
-  const ScoredFit fit = decode(both, first.drift);
+  const ScoredFit fit = fit_both(both, first.drift);
   if (!both.only_together) return fit;
   return mixture_of(
       {first, ScoredFit{second.summary, shuffled(second.scores, donors)}, fit});

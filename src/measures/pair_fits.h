@@ -2,6 +2,7 @@
 #ifndef INFOBOUND_MEASURES_PAIR_FITS_H_
 #define INFOBOUND_MEASURES_PAIR_FITS_H_
 
+#include <array>
 #include <vector>
 
 #include "information/estimator.h"
@@ -30,6 +31,12 @@ struct ScoredFit {
   Vector scores;
 };
 
+// A table of the stimulus with one unit, for redundancy.h.
+struct UnitTable {
+  Matrix table;
+  double information;
+};
+
 struct UnitFit : ScoredFit {
   Measure response;
   Drift drift;
@@ -37,7 +44,9 @@ struct UnitFit : ScoredFit {
   std::vector<int> cell;
   // Cells by labels: the decoded probability over the label's share.
   Matrix ratio;
-  std::vector<Moments> specific;
+  Matrix table;
+  // Two independent sets from the posterior, since a pair needs one for each.
+  std::array<std::vector<UnitTable>, 2> draws;
 };
 
 class PairFitter {
@@ -54,9 +63,7 @@ class PairFitter {
                      const int* donors) const;
 
  private:
-  struct Decoding;
-
-  Decoding decode(const Sample& sample, const Drift& drift) const;
+  ScoredFit fit_both(const Sample& sample, const Drift& drift) const;
 
   const PairTrials& trials_;
   const Estimator& estimator_;
