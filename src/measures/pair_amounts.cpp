@@ -70,6 +70,10 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
   // The joint fit's doubt about how the units combine is not shared.
   const double combining =
       std::max(doubt(joint) - doubt(first) - doubt(second), 0.0);
+  // The joint decoder also gains whatever the units' own decoders get wrong.
+  const double gain = std::max(dependent.mean(), 0.0);
+  const double of_gain =
+      combining + std::min(doubt(first) + doubt(second), gain * gain);
   // Two wandering units go together by chance more than their trials show.
   const double wandering =
       shift ? std::max(variance_under_shifts(noise) - sampling(independent), 0.0)
@@ -86,9 +90,9 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
       std::clamp(both - effect, better, joint.summary.ceiling),
       sampling(joint.scores - independent - dependent) + doubt(joint)};
   out.noise_effect = {both - out.shuffled.mean,
-                      sampling(independent + dependent) + combining + wandering};
-  out.noise_dependent = {std::clamp(dependent.mean(), 0.0, both),
-                         sampling(dependent) + combining};
+                      sampling(independent + dependent) + of_gain + wandering};
+  out.noise_dependent = {std::min(gain, both),
+                         sampling(dependent) + of_gain};
   out.synergy = {both - out.first.mean - out.second.mean,
                  sampling(synergy) +
                      std::max(combining, sampling(independent)) + wandering +
