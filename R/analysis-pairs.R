@@ -144,15 +144,22 @@ shared_trials <- function(design, units, call) {
   rows <- Map(`[`, rows, trials)
   stimuli <- lapply(rows, \(own) unclass(design$columns$stimulus[own]))
   differs <- rows[[1]][stimuli[[1]] != stimuli[[2]]]
-  if (length(differs) > 0) {
-    x <- design$x # nolint: object_usage_linter.
-    abort_infobound(c(
-      "The units {.val {x$units$unit[units]}} are of one session, but have
-       different stimuli in trial {.val {x$trials$trial[differs[1]]}}.",
-      i = "If they were recorded apart, give each its own {.field session}."
-    ), call = call)
-  }
+  if (length(differs) > 0) abort_disagreeing(design$x, units, differs[1], call)
   trials
+}
+
+#' Refuse two units of one session that disagree on a trial's stimulus
+#'
+#' @param units Two whole numbers: their positions.
+#' @param row Whole number: the trial's row, for either.
+#' @inheritParams pairs_together
+#' @noRd
+abort_disagreeing <- function(x, units, row, call) {
+  abort_infobound(c(
+    "The units {.val {x$units$unit[units]}} are of one session, but have
+     different stimuli in trial {.val {x$trials$trial[row]}}.",
+    i = "If they were recorded apart, give each its own {.field session}."
+  ), call = call)
 }
 
 #' Does each unit's response wander from trial to trial, within groups?

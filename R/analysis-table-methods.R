@@ -58,6 +58,7 @@ NULL
 #' @return A list:
 #' * `lines`: the heading of its printout, and then further lines;
 #' * `hidden`: the columns that are not printed;
+#' * `folded`: a pattern of those to name by their ending, which it captures;
 #' * `decimals`: those to print with a fixed number of decimals;
 #' * `signed`: is a peak the largest estimate of either sign?
 #' * `glance`: a list of single values;
@@ -103,6 +104,9 @@ print.infobound_table <- function(x, ...) {
   do.call(print, c(list(rows), utils::modifyList(list(digits = 3), list(...))))
   if (shown < nrow(x)) {
     cat("... and", format_count(nrow(x) - shown), "more rows; see summary()\n")
+  }
+  if (!is.null(table$folded)) {
+    hidden <- unique(sub(table$folded, "*_\\1", hidden))
   }
   if (length(hidden) > 0) {
     writeLines(strwrap(paste("Also:", toString(hidden)), 78, exdent = 2))

@@ -100,7 +100,7 @@ check_same_stimuli <- function(design, units, timeline, places, call) {
     row <- theirs[stimulus[design$rows[[units[k]]]] != stimulus[theirs]][1]
     if (is.na(row)) next
     other <- Find(\(unit) row %in% design$rows[[unit]], units)
-    shared_trials(design, c(other, units[k]), call)
+    abort_disagreeing(design$x, c(other, units[k]), row, call)
   }
 }
 

@@ -6,86 +6,123 @@
 #' information into redundant, unique and complementary parts.
 #'
 #' @details
-#' Every amount is that of [bbmi()], on the trials in which both units were
-#' recorded through the whole window. Two units cannot tell less than one, so
-#' `joint` and `shuffled` are raised to the larger of `first` and `second` if
-#' they fall below it.
+#' `first`, `second` and `joint` are the estimates of [bbmi()], on the trials in
+#' which both units were recorded through the whole window. Two units cannot
+#' tell less than one, so `joint` and `shuffled` are raised to the larger of
+#' `first` and `second` if they fall below it.
 #'
 #' `synergy` is `joint - first - second`. It is negative where the units repeat
 #' each other, as any two do that are tuned alike. The three estimates share
-#' their trials, so their errors largely cancel. `synergy_sd` allows for that:
-#' it comes from the spread, over trials, of the same difference between the
-#' three decoders' log probabilities, from the uncertainty that the joint fit
-#' has beyond the single ones, and from the chance that a unit is untuned. It
-#' also uses the shuffles, so it varies a little with the seed.
+#' their trials, so their errors largely cancel, and `synergy_sd` allows for
+#' that.
 #'
-#' `shuffled` is the mean joint information after the second unit's trials are
-#' shuffled within each stimulus, five times or once for each permutation. It
-#' follows [set.seed()]. `noise_effect`, `joint - shuffled`, is positive where
-#' noise correlations help.
+#' A code that lies only in how the units go together needs many trials to show.
+#' With too few, `joint` and what follows from it read low, and their intervals
+#' can be too narrow.
+#'
+#' @section Noise correlations:
+#' Two units have a noise correlation if they vary together over repeats of one
+#' stimulus. `shuffled` is what the pair would tell without it, as if the second
+#' unit's trials were shuffled within each stimulus. `noise_effect` is
+#' `joint - shuffled`, and is positive where noise correlations help. It has two
+#' parts (Pola and others, 2003):
+#' * `noise_dependent` is what a decoder loses if it takes the units for
+#'   independent. It is never negative. It is estimated by how much better the
+#'   joint fit decodes the trials than the product of the two single fits does.
+#' * The rest, `noise_effect - noise_dependent`, is what the correlation does to
+#'   that simpler decoder. It is negative if the units vary together in the way
+#'   that they are tuned together. It is averaged over all shuffles exactly, so
+#'   no estimate depends on the seed.
 #'
 #' @section The decomposition:
-#' `joint` is the sum of `redundant`, `unique1`, `unique2` and `complementary`,
-#' and `synergy` is `complementary - redundant`. One definition of redundancy
-#' fixes all four:
+#' `joint` is the sum of four parts. `redundant` is what either unit tells,
+#' `unique1` and `unique2` are what only one of them tells, and `complementary`
+#' is what they tell only together. So `synergy` is `complementary - redundant`.
+#' One definition of redundancy fixes all four:
+#' * `"broja"`, named after Bertschinger, Rauh, Olbrich, Jost and Ay (2014):
+#'   `first + second`, less the least that two units with these responses to
+#'   each stimulus could tell together, whatever their correlation. Units that
+#'   code independent features of the stimulus have none.
 #' * `"williams_beer"`: the mean over stimuli of the two units' lesser
 #'   [specific_information()].
 #' * `"minimum"`: the lesser of `first` and `second`, so that the weaker unit
 #'   has nothing unique.
 #'
-#' Both compare amounts, so they can call redundant two units that tell equally
-#' much about different things. Redundancy is kept within the range in which no
-#' part is negative.
+#' The last two compare amounts, so they call redundant two units that tell
+#' equally much about different things.
+#'
+#' Redundancy is found from each unit's posterior, so there are no bins to
+#' choose, and is kept within the range in which no part is negative. The parts'
+#' sds come from draws of those posteriors. With few trials, chance differences
+#' between two units that are tuned alike make a little of their redundancy look
+#' unique. A measured stimulus is cut into at most 8 cells for the decomposition
+#' and the effect of noise.
 #'
 #' @section Drift:
 #' If stimuli come in runs and either unit drifts, all fits of the pair make the
 #' same allowance for it, as described in [infobound-experiment]. If the counts
-#' of both wander from trial to trial, circular shifts within each stimulus
-#' replace the shuffles, so that unrelated drifts do not pass for a noise
-#' correlation.
+#' of both wander from trial to trial, unrelated drifts could pass for a noise
+#' correlation. Circular shifts within each stimulus then replace the
+#' permutations, and widen the sds of `synergy` and `noise_effect`.
 #'
 #' @section Limits:
-#' 100,000 pairs, 100 stimuli and 10,000 permutations. Each permutation is a
-#' full fit. A pair with no repeat of any
-#' stimulus has `NA` for its estimates. Pairs run on the [future::plan()] if you
-#' have set one.
+#' 500,000 rows, which hold all pairs of 1,000 units in one window; 100 stimuli;
+#' and 10,000 permutations. Each permutation takes about as long as the estimate
+#' itself. A pair with no repeat of any stimulus has `NA` for its estimates.
+#' Pairs run on the [future::plan()] if you have set one.
 #'
 #' @param x A [spike_trials] or [signal_trials] object. For signals, read their
 #'   means for the counts.
 #' @param stimulus What the information is about, as in [bbmi_scan()]. A
 #'   measured stimulus is shuffled within cells of about 4 trials.
 #' @param na.rm Flag: leave out the trials whose labels are missing?
-#' @param window Two numbers: the start and end of the count, in seconds.
+#' @param window Two numbers: the start and end of the count, in seconds. With a
+#'   `width`, those of the time to cover, by default all that was recorded.
 #' @param pairs A matrix or data frame of two columns of units' names, or a list
 #'   of pairs of names. Or a vector of names, for all pairs among them that were
 #'   recorded together; `NULL` does that for all units.
-#' @param redundancy String: `"williams_beer"` or `"minimum"`.
+#' @param redundancy String: `"broja"`, `"williams_beer"` or `"minimum"`.
 #' @param permutations Whole number of shuffles that test `noise_effect`.
 #' @param independent Flag: are the trials known to be independent? If so, the
 #'   checks for drift are skipped.
+#' @param width,step Numbers, in seconds: to follow the pairs over time, the
+#'   length of each window and the time from one to the next.
 #' @inheritParams bbmi
-#' @return A data frame of class `mi_pairs`, with a row for each pair:
-#' * `unit1`, `unit2`.
-#' * `first`, `second`, `joint`, `shuffled`, `synergy` and `noise_effect`.
+#' @return A data frame of class `mi_pairs`, with a row for each pair and
+#' window:
+#' * `unit1`, `unit2` and, with a `width`, the window's `start` and `end`.
+#' * `first`, `second`, `joint`, `shuffled`, `synergy`, `noise_effect` and
+#'   `noise_dependent`.
 #' * `redundant`, `unique1`, `unique2` and `complementary`.
 #' * `estimate`, `sd`, `conf_low` and `conf_high`: those of `joint`, with its
-#'   `log_bf`. The other amounts of the first line have columns such as
-#'   `first_sd` and `synergy_conf_low`. All these intervals come from the sd.
+#'   `log_bf`. Every other amount has columns such as `first_sd` and
+#'   `redundant_conf_low`. All these intervals come from the sd.
 #' * `n`, the trials used, and `n_effective`, what they are worth given drift.
 #' * `synergy_p`: two-sided, taking `synergy / synergy_sd` as normal.
 #' * With permutations, the two-sided `noise_p`. It is small only if the pair
 #'   also shows that it carries information.
 #'
-#' The p-values are for one pair. `summary()` and `plot()` control the false
+#' The p-values are for one row. `summary()` and `plot()` control the false
 #' discovery rate over the rows that they are given. `summary()` has a row for
-#' each amount, with its mean and quartiles over pairs, and the numbers of pairs
-#' that are significantly `above` and `below` 0. `plot()` sets the joint
-#' information against the sum of the single ones, or with `type = "noise"`
-#' against `shuffled`; `type = "parts"` draws the decomposition of the 20 most
-#' informative pairs.
+#' each amount and window, with its mean and quartiles over pairs, and the
+#' numbers of pairs that are significantly `above` and `below` 0.
+#'
+#' For one window, `plot()` sets the joint information against the sum of the
+#' single ones, or with `type = "noise"` against `shuffled`. `type = "parts"`
+#' draws the decomposition of the 20 most informative pairs, or one pair's parts
+#' with their intervals. For several windows, the three types draw `synergy`,
+#' `noise_effect` and the four parts over time: for one pair with their
+#' intervals, and for more as their mean and quartiles.
 #' @references Schneidman E, Bialek W, Berry MJ (2003). Synergy, redundancy, and
 #'   independence in population codes. *Journal of Neuroscience* 23,
 #'   11539-11553.
+#'
+#'   Pola G, Thiele A, Hoffmann KP, Panzeri S (2003). An exact method to
+#'   quantify the information transmitted by different mechanisms of
+#'   correlational coding. *Network* 14, 35-60.
+#'
+#'   Bertschinger N, Rauh J, Olbrich E, Jost J, Ay N (2014). Quantifying unique
+#'   information. *Entropy* 16, 2161-2183.
 #'
 #'   Williams PL, Beer RD (2010). Nonnegative decomposition of multivariate
 #'   information. arXiv:1004.2515.
@@ -95,12 +132,15 @@
 #'   052802.
 #' @seealso [mi_transfer()], and [mi_decode()] for more than two units.
 #' @examples
-#' set.seed(1)
 #' pairs <- mi_pairs(it_cortex, window = c(0.1, 0.35))
 #' pairs
 #' summary(pairs)
 #' plot(pairs)
 #' plot(pairs, "parts")
+#'
+#' # One pair over time.
+#' course <- mi_pairs(it_cortex, pairs = c(1, 4), width = 0.15, step = 0.05)
+#' plot(course, "parts")
 #' @order 1
 #' @export
 mi_pairs <- function(x, stimulus = "stimulus", window, pairs = NULL,
@@ -125,6 +165,7 @@ mi_pairs <- function(x, stimulus = "stimulus", window, pairs = NULL,
     level = check_number(level, 0, 1, open = TRUE)
   )
   about$width <- width
+  about$step <- step
   threads <- check_threads(threads)
   pairs <- resolve_pairs(x, pairs)
   check_pair_rows(nrow(pairs), length(windows$start))

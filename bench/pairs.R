@@ -1,12 +1,16 @@
-# mi_pairs() and mi_transfer() on simulations with known answers.
-#   Rscript bench/pairs.R pairs|transfer [repeats]
+# mi_pairs() on simulations with known answers, and its speed.
+#   Rscript bench/pairs.R accuracy [repeats]
+#   Rscript bench/pairs.R speed [LIBRARY_OF_ANOTHER_VERSION]
 #   Rscript bench/pairs.R it DATA_FOLDER
 library(infobound)
-source("tests/testthat/helper-pairs.R")
+source("bench/accuracy-tables.R")
+helpers <- new.env(parent = asNamespace("infobound"))
+for (name in c("pairs", "redundancy")) {
+  sys.source(paste0("tests/testthat/helper-", name, ".R"), helpers)
+}
 options(infobound.threads = 1, width = 120, cli.progress_show_after = Inf)
 arguments <- commandArgs(TRUE)
-repeats <- if (arguments[1] != "it") as.integer(c(arguments[-1], 30)[1])
-set.seed(2)
+set.seed(3)
 
 #' Information in bits by a Gaussian copula, with its correction for bias
 #'
@@ -25,91 +29,115 @@ copula_bits <- function(counts, y) {
   (entropy(seq_along(y)) - sum(proportions(table(y)) * within)) / log(2)
 }
 
-#' Errors of the joint information and of synergy
+#' Each amount's RMSE and, in brackets, the percentage that its interval covers
 #'
 #' @param model List from `poisson_pair()`.
 #' @param y Integer vector of stimuli.
-pair_errors <- function(model, y) {
+#' @param repeats Whole number of data sets.
+pair_errors <- function(model, y, repeats) {
   draws <- replicate(repeats, model$draw(y), simplify = FALSE)
   units <- unlist(draws, recursive = FALSE)
   names(units) <- paste0("u", seq_along(units))
   fit <- mi_pairs(
-    binned_recording(units, y), "stimulus", c(0, 1),
+    helpers$binned_recording(units, y), "stimulus", c(0, 1),
     matrix(names(units), ncol = 2, byrow = TRUE)
   )
-  truth <- model$truth[["joint"]]
-  off <- fit$synergy - sum(model$truth * c(-1, -1, 1))
-  rms <- function(values) sqrt(mean(values^2))
-  data.frame(
-    truth,
-    bias = mean(fit$joint) - truth, rmse = rms(fit$joint - truth),
-    copula = rms(vapply(draws, copula_bits, 0, y) - truth),
-    synergy_rmse = rms(off), synergy_sd = rms(fit$synergy_sd),
-    covered = mean(abs(off) <= qnorm(0.975) * fit$synergy_sd + 1e-9)
+  truth <- helpers$pair_truth(model)
+  terms <- setdiff(names(truth), c("first", "second", "shuffled", "unique2"))
+  off <- sweep(as.matrix(fit[terms]), 2, truth[terms])
+  # The truths of the decomposition are themselves only this exact.
+  reach <- qnorm(0.975) * as.matrix(fit[paste0(terms, "_sd")]) + 1e-4
+  copula <- vapply(draws, copula_bits, 0, y) - truth[["joint"]]
+  rbind(
+    rmse = sqrt(colMeans(cbind(copula, off)^2)),
+    covered = c(NA, 100 * colMeans(abs(off) <= reach))
   )
 }
 
-if (arguments[1] == "pairs") {
-  models <- list(
-    untuned = poisson_pair(rep(5, 4), rep(2, 4)),
-    one_tuned = poisson_pair(c(1, 3, 5, 9), rep(4, 4)),
-    alike = poisson_pair(c(2, 4, 7, 11), c(1, 2, 5, 8)),
-    crossed = poisson_pair(c(3, 3, 9, 9), c(1, 6, 1, 6)),
-    sparse = poisson_pair(c(0.1, 0.3, 0.8, 2), c(1, 0.1, 0.4, 1.5)),
-    correlated = poisson_pair(1:4, c(5, 3, 2, 1), rep(4, 4))
-  )
-  cells <- expand.grid(trials = c(20, 80), model = names(models))
-  errors <- do.call(rbind, Map(function(model, trials) {
-    pair_errors(models[[model]], sample(rep(1:4, trials)))
-  }, cells$model, cells$trials))
-  print(cbind(cells, round(errors, 3)))
-  print(round(colMeans(errors), 3))
+#' A session of Poisson units, half of them tuned, that share a gain by trial
+#'
+#' @param units,trials,stimuli Whole numbers.
+#' @param run Whole number: above 1, the stimuli come in runs this long, and the
+#'   units drift.
+session <- function(units, trials, stimuli, run) {
+  y <- rep_len(rep(seq_len(stimuli), each = run), trials)
+  if (run == 1) y <- sample(y)
+  gain <- rgamma(trials, 20, 20)
+  counts <- lapply(seq_len(units), function(unit) {
+    depth <- unit %% 2 * runif(1, 0.1, 1)
+    tuning <- depth * cos(2 * pi * (y / stimuli + runif(1)))
+    drift <- (run > 1) * cumsum(rnorm(trials, 0, 0.5 / sqrt(trials)))
+    rpois(trials, gain * exp(rnorm(1, 1.5) + tuning + drift))
+  })
+  names(counts) <- paste0("u", seq_len(units))
+  helpers$binned_recording(counts, factor(y))
 }
 
-if (arguments[1] == "transfer") {
-  y <- rep(1:3, 30)
-  poisson_units <- function(rate) {
-    lapply(c(a = 1, b = 2), \(k) array(rpois(3600, rate()), c(90, 40)))
+sessions <- data.frame(
+  units = c(400, 200, 60, 40, 40), trials = c(200, 1000, 400, 600, 400),
+  stimuli = c(2, 8, 4, 20, 8), run = c(1, 1, 1, 1, 10)
+)
+
+#' CPU milliseconds a pair, for one of the `sessions`
+#'
+#' @param k Whole number: its row.
+#' @param most Whole number: time this many pairs at random, and not all.
+time_session <- function(k, most = NULL) {
+  set.seed(k)
+  x <- do.call(session, sessions[k, ])
+  pairs <- t(combn(x$units$unit, 2))
+  if (!is.null(most)) pairs <- pairs[sample(nrow(pairs), most), ]
+  time <- system.time(mi_pairs(x, "stimulus", 0:1, if (!is.null(most)) pairs))
+  1000 * sum(time[1:2]) / nrow(pairs)
+}
+
+if (arguments[1] == "accuracy") {
+  repeats <- as.integer(c(arguments[-1], 100)[1])
+  models <- with(helpers, list(
+    "Untuned" = poisson_pair(rep(5, 4), rep(2, 4)),
+    "One tuned" = poisson_pair(c(1, 3, 5, 9), rep(4, 4)),
+    "Tuned alike" = poisson_pair(c(2, 4, 7, 11), c(1, 2, 5, 8)),
+    "Crossed" = poisson_pair(c(3, 3, 9, 9), c(1, 6, 1, 6)),
+    "Sparse" = poisson_pair(c(0.1, 0.3, 0.8, 2), c(1, 0.1, 0.4, 1.5)),
+    "Correlated" = poisson_pair(1:4, c(5, 3, 2, 1), rep(4, 4)),
+    "Correlated, alike" = poisson_pair(c(1, 2, 4, 8), c(1, 3, 5, 7), rep(4, 4)),
+    "Correlation alone" = poisson_pair(6:3 * 2 - 5.5, 6:3 * 2 - 5.5, 0:3 * 2)
+  ))
+  cells <- expand.grid(Trials = c(20, 80), Pair = names(models))
+  errors <- Map(function(model, trials) {
+    pair_errors(models[[model]], sample(rep(1:4, trials)), repeats)
+  }, cells$Pair, cells$Trials)
+  errors <- c(errors, list(Reduce(`+`, errors) / length(errors)))
+  shown <- t(vapply(errors, function(own) {
+    sub(" (NA)", "", sprintf("%.3f (%.0f)", own[1, ], own[2, ]), fixed = TRUE)
+  }, colnames(errors[[1]])))
+  colnames(shown) <- colnames(errors[[1]])
+  writeLines(markdown_table(data.frame(
+    Pair = c(paste(cells$Pair), "Mean"), Trials = c(cells$Trials, ""), shown
+  )))
+}
+
+# Another version is timed on a sample of the pairs, in a process of its own.
+if (arguments[1] == "sample") cat(time_session(as.integer(arguments[2]), 150))
+if (arguments[1] == "speed") {
+  for (k in seq_len(nrow(sessions))) {
+    row <- data.frame(sessions[k, ], ms = time_session(k))
+    if (length(arguments) > 1) {
+      row$other <- as.numeric(system2(
+        file.path(R.home("bin"), "Rscript"), c("bench/pairs.R", "sample", k),
+        stdout = TRUE, env = paste0("R_LIBS=", shQuote(arguments[2]))
+      ))
+      row$ratio <- row$other / row$ms
+    }
+    print(row, digits = 3)
   }
-  cases <- list(
-    connected = \() connected_units(90, 40, 2),
-    sparse_connected = \() connected_units(90, 40, 2, 0.03, 0.02, 0.4),
-    shared_stimulus = \() stimulus_driven_units(y),
-    shared_drift = \() poisson_units(\() 0.3 + 0.2 * sin(1:90 / 15)),
-    own_gains = \() poisson_units(\() rgamma(90, 2, 6))
-  )
-  truth <- c(connection_bits(), connection_bits(0.03, 0.02, 0.4), 0, 0, 0)
-  found <- do.call(rbind, lapply(cases, function(draw) {
-    rowMeans(replicate(repeats, {
-      fit <- mi_transfer(
-        binned_recording(draw(), y, 0.01), "a", "b", 0.01, 1:3 / 100,
-        permutations = 99
-      )
-      c(
-        estimate = fit$estimate[2], sd = fit$sd[2],
-        right_lag = summary(fit)$lag == 0.02,
-        rejected = min(fit$p_adjusted) <= 0.05,
-        by_bayes_factor = max(fit$log_bf) > log(3 / 0.05)
-      )
-    }))
-  }))
-  print(round(cbind(truth, found), 4))
 }
 
 if (arguments[1] == "it") {
   files <- paste0("it_objects_", c("spikes", "trials"), ".csv.gz")
   files <- file.path(arguments[2], files)
   x <- read_spikes(files[1], files[2])
-  units <- head(x$units$unit, 20)
-  print(system.time(pairs <- mi_pairs(x, "stimulus", c(0.1, 0.35), units)))
+  print(system.time(pairs <- mi_pairs(x, "stimulus", c(0.1, 0.35))))
   print(pairs)
   print(summary(pairs))
-  print(system.time(
-    transfer <- mi_transfer(
-      x, units[1:4], units[1:4], 0.01, 1:3 / 100,
-      permutations = 199
-    )
-  ))
-  print(summary(transfer))
 }
-cat("CPU seconds:", proc.time()[["user.self"]], "\n")

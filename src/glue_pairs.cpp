@@ -47,7 +47,8 @@ void append(std::vector<double>& to, const std::vector<double>& values) {
 Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings,
                               Rcpp::List control) {
   using namespace infobound;
-  PairSession session = {as_sample(job["design"]), as_plan(job["plan"]), {}, {}};
+  PairSession session = {
+      as_sample(job["design"]), as_plan(job["plan"]), {}, {}};
   std::vector<std::unique_ptr<Responses>> responses;
   for (const Rcpp::List unit : Rcpp::List(job["units"])) {
     responses.push_back(as_responses(unit["source"]));
@@ -71,8 +72,8 @@ Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings,
   Rcpp::NumericMatrix values(first.size() * windows.size(), kColumns);
   for (std::size_t window = 0; window < windows.size(); ++window) {
     std::size_t row = window;
-    for (const PairAmounts& pair : pair_information(session, windows[window],
-                                                    own, *estimator, context)) {
+    for (const PairAmounts& pair :
+         pair_information(session, windows[window], own, *estimator, context)) {
       int column = 0;
       const auto put = [&](double value) {
         values(row, column++) = pair.trials > 0 ? or_missing(value) : NA_REAL;

@@ -14,11 +14,6 @@ constexpr double kTie = 1e-10;
 // A draw's redundancy need only be known to this share of the units' lesser sd.
 constexpr double kGapOfDraws = 0.5;
 
-ShufflePlan with_shift(ShufflePlan plan, bool shift) {
-  plan.shift = shift;
-  return plan;
-}
-
 Moments moments_of(const Summary& summary) {
   return {summary.estimate, summary.sd * summary.sd};
 }
@@ -42,7 +37,7 @@ PairMeasure::PairMeasure(const PairTrials& trials, const PairFitter& fitter,
       plan_(plan),
       settings_(settings),
       context_(context),
-      shifts_(with_shift(plan, true), 0, 1 + kShifts, context) {}
+      shifts_(plan, 0, plan.shift ? 1 + kShifts : 1, context) {}
 
 PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
                                  bool shift) const {
@@ -76,8 +71,9 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
       combining + std::min(doubt(first) + doubt(second), gain * gain);
   // Two wandering units go together by chance more than their trials show.
   const double wandering =
-      shift ? std::max(variance_under_shifts(noise) - sampling(independent), 0.0)
-            : 0;
+      shift
+          ? std::max(variance_under_shifts(noise) - sampling(independent), 0.0)
+          : 0;
 
   PairAmounts out = {};
   out.first = moments_of(first.summary);
@@ -91,8 +87,7 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
       sampling(joint.scores - independent - dependent) + doubt(joint)};
   out.noise_effect = {both - out.shuffled.mean,
                       sampling(independent + dependent) + of_gain + wandering};
-  out.noise_dependent = {std::min(gain, both),
-                         sampling(dependent) + of_gain};
+  out.noise_dependent = {std::min(gain, both), sampling(dependent) + of_gain};
   out.synergy = {both - out.first.mean - out.second.mean,
                  sampling(synergy) +
                      std::max(combining, sampling(independent)) + wandering +
@@ -117,8 +112,8 @@ void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
     std::swap(out.first, out.second);
     return std::swap(out.unique_first, out.unique_second);
   }
-  const double found = redundancy(settings_.redundancy,
-                                  {&first.table, &second.table}, context_);
+  const double found =
+      redundancy(settings_.redundancy, {&first.table, &second.table}, context_);
   // The pair tells no less than the least that its two tables allow.
   const double redundant =
       std::min(std::max(found, -out.synergy.mean), out.second.mean);
@@ -156,8 +151,8 @@ void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
       first.drift.effect_on_error *
       (trials_.variance_of_mean(synergy + following) -
        trials_.variance_of_mean(synergy) - trials_.variance_of_mean(following));
-  const double apart = std::sqrt(out.synergy.variance) -
-                       std::sqrt(out.redundant.variance);
+  const double apart =
+      std::sqrt(out.synergy.variance) - std::sqrt(out.redundant.variance);
   out.complementary = {
       std::max(out.synergy.mean + redundant, 0.0),
       std::max(out.synergy.variance + out.redundant.variance + twice_covariance,
@@ -176,7 +171,8 @@ double PairMeasure::noise_p(const UnitFit& first, const UnitFit& second,
                             const NoiseScores& noise, double observed,
                             bool shift) const {
   if (settings_.permutations == 0) return NAN;
-  const ShufflePlan plan = with_shift(plan_, shift);
+  ShufflePlan plan = plan_;
+  plan.shift = shift;
   std::vector<double> effects(settings_.permutations);
   context_.parallel_for(effects.size(), [&](std::size_t k, int) {
     const Shuffles shuffle(plan, static_cast<int>(k) + 1, 1, context_);
@@ -190,7 +186,8 @@ double PairMeasure::noise_p(const UnitFit& first, const UnitFit& second,
     above += effect >= observed - kTie;
     below += effect <= observed + kTie;
   }
-  return std::min(2 * std::min(above, below) / (1 + settings_.permutations), 1.0);
+  return std::min(2 * std::min(above, below) / (1 + settings_.permutations),
+                  1.0);
 }
 
 }  // namespace infobound

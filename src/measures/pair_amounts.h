@@ -30,7 +30,8 @@ struct PairAmounts {
 
 class PairMeasure {
  public:
-  // The arguments must outlive it. The plan is for these trials.
+  // The arguments must outlive it. The plan is for these trials, and shifts
+  // them if any pair is to.
   PairMeasure(const PairTrials& trials, const PairFitter& fitter,
               const ShufflePlan& plan, const PairSettings& settings,
               Context& context);

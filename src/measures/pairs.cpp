@@ -51,6 +51,11 @@ class WindowOfPairs {
   }
 
  private:
+  bool wanders(std::size_t pair) const {
+    const auto [first, second] = session_.pairs[pair];
+    return session_.units[first].wanders && session_.units[second].wanders;
+  }
+
   Known shared_by(std::array<int, 2> pair) const {
     Known known(session_.design.rows());
     for (std::size_t k = 0; k < known.size(); ++k) {
@@ -80,6 +85,8 @@ class WindowOfPairs {
     const Known known = shared_by(session_.pairs[pairs[0]]);
     ShufflePlan plan = session_.plan;
     plan.trials.clear();
+    plan.shift = std::any_of(pairs.begin(), pairs.end(),
+                             [&](std::size_t pair) { return wanders(pair); });
     std::vector<int> groups;
     for (std::size_t k = 0; k < known.size(); ++k) {
       if (!known[k]) continue;
@@ -99,9 +106,8 @@ class WindowOfPairs {
     const PairMeasure measure(trials, fitter, plan, settings_, context_);
     for_each_pair(pairs.size(), context_, [&](std::size_t k) {
       const auto [first, second] = session_.pairs[pairs[k]];
-      results_[pairs[k]] = measure.amounts(
-          fits.at(first), fits.at(second),
-          session_.units[first].wanders && session_.units[second].wanders);
+      results_[pairs[k]] =
+          measure.amounts(fits.at(first), fits.at(second), wanders(pairs[k]));
       context_.finish_work(pair_work(settings_));
     });
   }

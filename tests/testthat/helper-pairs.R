@@ -30,6 +30,7 @@ poisson_pair <- function(first, second, common = 0 * first) {
     own(first[s]) %*% (dpois(k, common[s]) * t(own(second[s]))) / length(first)
   }, diag(length(k)))
   list(
+    joint = joint,
     truth = c(
       first = table_bits(apply(joint, c(1, 3), sum)),
       second = table_bits(apply(joint, c(2, 3), sum)),
@@ -42,6 +43,29 @@ poisson_pair <- function(first, second, common = 0 * first) {
         b = shared + rpois(length(y), second[y])
       )
     }
+  )
+}
+
+# Every amount of mi_pairs(), from a `joint` array of the two counts by stimulus.
+pair_truth <- function(model) {
+  p <- proportions(model$joint)
+  a <- apply(p, c(3, 1), sum)
+  b <- apply(p, c(3, 2), sum)
+  apart <- vapply(seq_len(nrow(a)), \(s) c(a[s, ] %o% b[s, ]), c(p[, , 1]))
+  apart <- sweep(apart, 2, rowSums(a), `/`)
+  p <- matrix(p, ncol = nrow(a))
+  first <- table_bits(a)
+  second <- table_bits(b)
+  synergy <- table_bits(p) - first - second
+  redundant <- shared_bits("broja", a, b, gap = 1e-5) # nolint: object_usage_linter.
+  lost <- p * log2(proportions(p, 1) / proportions(apart, 1))
+  c(
+    first = first, second = second, joint = table_bits(p),
+    shuffled = table_bits(apart), synergy = synergy,
+    noise_effect = table_bits(p) - table_bits(apart),
+    noise_dependent = sum(lost[p > 1e-100]), redundant = redundant,
+    unique1 = first - redundant, unique2 = second - redundant,
+    complementary = synergy + redundant
   )
 }
 

@@ -12,7 +12,9 @@ test_that("an exclusive-or code is all synergy, and needs its correlation", {
   )
   expect_equal(fit$synergy, 1, tolerance = 0.1)
   expect_equal(fit$complementary, 1, tolerance = 0.1)
+  expect_equal(fit$noise_dependent, 1, tolerance = 0.1)
   expect_lt(fit$shuffled, 0.05)
+  expect_lt(max(fit[parts[1:3]]), 0.02)
   expect_lt(fit$synergy_p, 1e-6)
   expect_equal(fit$noise_p, 2 / 10)
 })
@@ -23,7 +25,7 @@ test_that("a copied unit is wholly redundant", {
   a <- rpois(160, 3 * y)
   fit <- pair_of(list(a = a, b = a), y)
   expect_equal(fit$first, bbmi(a, y)$estimate)
-  expect_equal(fit$redundant, fit$first)
+  expect_close(fit$redundant, fit$first, 1e-3)
   expect_lt(abs(fit$joint - fit$first), 0.03)
   expect_lt(fit$noise_effect, -0.1)
 })
@@ -53,15 +55,147 @@ test_that("untuned units show nothing", {
   )
 })
 
-test_that("the two redundancies differ for units that prefer other stimuli", {
+test_that("units that code different features share nothing", {
+  set.seed(9)
+  y <- sample(rep(1:4, 100))
+  model <- poisson_pair(c(3, 3, 9, 9), c(3, 9, 3, 9))
+  counts <- model$draw(y)
+  fit <- pair_of(counts, y)
+  expect_lt(fit$redundant, 0.03)
+  expect_equal(fit$redundant_conf_low, 0)
+  expect_lt(abs(fit$unique1 - model$truth[["first"]]), 3 * fit$unique1_sd)
+  expect_lt(abs(fit$unique2 - model$truth[["second"]]), 3 * fit$unique2_sd)
+  expect_lt(max(fit$unique1_sd, fit$unique2_sd), 0.07)
+  expect_gt(pair_of(counts, y, redundancy = "williams_beer")$redundant, 0.4)
+})
+
+test_that("the redundancies differ for units that prefer other stimuli", {
   set.seed(5)
   y <- sample(rep(1:3, 50))
   counts <- lapply(c(a = 1, b = 2), \(best) rpois(150, 1 + 20 * (y == best)))
-  expect_equal(pair_of(counts, y)$redundant, log2(1.5), tolerance = 0.1)
-  expect_equal(
-    pair_of(counts, y, redundancy = "minimum")$redundant, log2(3) - 2 / 3,
-    tolerance = 0.1
+  found <- \(name) pair_of(counts, y, redundancy = name)$redundant
+  # Two marks of different stimuli tell all three apart, however they are paired.
+  expect_close(found("broja"), log2(3) - 4 / 3, 0.05)
+  expect_equal(found("williams_beer"), log2(1.5), tolerance = 0.1)
+  expect_equal(found("minimum"), log2(3) - 2 / 3, tolerance = 0.1)
+})
+
+test_that("the joint information is that of bbmi(), with or without drift", {
+  set.seed(10)
+  y <- sample(rep(1:3, 40))
+  runs <- rep(1:3, each = 10, times = 4)
+  drift <- exp(sin(1:120 / 9) / 2)
+  cases <- list(
+    list(y, rpois(120, 2 * y), rpois(120, 6 - y)),
+    list(y, rpois(120, 4 + y / 2), rpois(120, 3)),
+    list(y, rpois(120, 4), rep(0, 120)),
+    list(runs, rpois(120, 5 + runs), rpois(120, drift * (9 + 2 * runs)))
   )
+  for (case in cases) {
+    fit <- pair_of(list(a = case[[2]], b = case[[3]]), case[[1]])
+    whole <- bbmi(cbind(case[[2]], case[[3]]), factor(case[[1]]), time = 1:120)
+    expect_close(fit$joint, max(whole$estimate, fit$first, fit$second), 1e-3)
+    expect_close(fit$sd, whole$sd, 1e-3)
+    expect_close(fit$log_bf, whole$log_bf, 0.01)
+    expect_equal(fit$n_effective, whole$n_effective)
+  }
+  expect_lt(fit$n_effective, 100)
+})
+
+test_that("the effect of noise is as its decoders and every shuffle say", {
+  set.seed(11)
+  y <- sample(rep(1:3, c(30, 40, 50)))
+  counts <- poisson_pair(1:3, c(5, 2, 1), rep(4, 3))$draw(y)
+  decoded <- \(response) predict(bbmi(response, factor(y)), response)
+  each <- lapply(counts, decoded)
+  product <- each$a * sweep(each$b, 2, proportions(table(y)), `/`)
+  own <- cbind(seq_along(y), y)
+  dependent <- mean(log2(
+    decoded(do.call(cbind, counts))[own] / proportions(product, 1)[own]
+  ))
+  overlap <- log2(each$a %*% (t(each$b) / c(proportions(table(y)))))
+  others <- outer(y, y, `==`) & !diag(length(y))
+  independent <- mean(rowSums(overlap * others) / rowSums(others)) -
+    mean(diag(overlap))
+  fit <- pair_of(counts, y)
+  expect_close(fit$noise_dependent, dependent, 1e-3)
+  expect_close(fit$noise_effect, dependent + independent, 1e-3)
+})
+
+test_that("every amount's interval holds its truth", {
+  set.seed(12)
+  y <- sample(rep(1:4, 80))
+  model <- poisson_pair(1:4, c(5, 3, 2, 1), rep(4, 4))
+  units <- unlist(lapply(1:20, \(k) model$draw(y)), recursive = FALSE)
+  names(units) <- paste0("u", 1:40)
+  fit <- pair_of(units, y, pairs = matrix(names(units), 20, byrow = TRUE))
+  truth <- pair_truth(model)
+  for (term in names(truth)) {
+    z <- (fit[[term]] - truth[[term]]) / fit[[paste0(term, "_sd")]]
+    expect_gt(sqrt(mean(z^2)), 0.4, label = term)
+    expect_lt(sqrt(mean(z^2)), 1.8, label = term)
+  }
+})
+
+test_that("a pair's row depends on no other pair, window or seed", {
+  set.seed(13)
+  y <- sample(rep(1:3, 30))
+  counts <- lapply(c(a = 1, b = 2, c = 3), function(k) {
+    array(rpois(270, 1 + outer(y %% k + y, 0:2)), c(90, 3))
+  })
+  x <- binned_recording(counts, y)
+  all <- mi_pairs(x, width = 2, step = 1, threads = 2)
+  expect_equal(all$start, rep(0:1, 3))
+  expect_equal(paste0(all$unit1, all$unit2), rep(c("ab", "ac", "bc"), each = 2))
+  one <- tidy(mi_pairs(x, window = c(1, 3), pairs = c("a", "c")))
+  expect_equal(tidy(all)[4, names(one)], one, ignore_attr = TRUE)
+  turned <- mi_pairs(x, window = c(1, 3), pairs = c("c", "a"))
+  expect_close(turned$unique1, one$unique2, 1e-6)
+  expect_close(turned$unique1_sd, one$unique2_sd, 1e-6)
+
+  expect_s3_class(all[1:2, ], "mi_pairs")
+  expect_output(print(all), "3 pairs of units.*2 s windows over")
+  overview <- summary(all)
+  expect_equal(
+    overview$mean[overview$term == "joint"],
+    as.vector(tapply(all$joint, all$start, mean))
+  )
+  expect_refusal(mi_pairs(x, window = 0:1, step = 1), "needs a `width`")
+  expect_refusal(mi_pairs(x, width = 1e-5), "500,000 rows")
+})
+
+test_that("each window uses the trials that last through it", {
+  set.seed(14)
+  trials <- data.frame(
+    trial = 1:60, stimulus = 1:2, t_start = 0, t_stop = c(3, 2, rep(2:1, 29))
+  )
+  spikes <- data.frame(unit = 1:2, trial = rep(1:60, each = 8), time = runif(480))
+  fit <- mi_pairs(spike_trials(spikes, trials), width = 1)
+  expect_equal(fit$n, c(60, 31, 0))
+  expect_equal(is.na(fit$redundant), c(FALSE, FALSE, TRUE))
+  expect_output(print(fit), "Too few shared trials in 1 row")
+})
+
+test_that("units of one session must agree on the stimulus", {
+  trials <- data.frame(
+    unit = rep(c("a", "b"), each = 20), session = 1, trial = 1:20,
+    stimulus = c(rep(1:2, 19), 2, 2), t_start = 0, t_stop = 1
+  )
+  x <- spike_trials(data.frame(trials[c("unit", "trial")], time = 0.5), trials)
+  expect_refusal(mi_pairs(x, window = 0:1), "different stimuli in trial 19")
+})
+
+test_that("drift widens a strongly tuned pair's errors as it does bbmi()'s", {
+  set.seed(15)
+  y <- rep(1:4, each = 10, times = 6)
+  drift <- exp(sin(seq_along(y) / 12) / 5)
+  counts <- lapply(c(a = 1, b = 2), \(k) rpois(240, drift * (8 + 8 * y)))
+  fit <- pair_of(counts, y)
+  trusting <- pair_of(counts, y, independent = TRUE)
+  widening <- fit$synergy_sd / trusting$synergy_sd
+  expect_gt(widening, 1)
+  expect_lt(widening, 1.25 * fit$sd / trusting$sd)
+  expect_gt(sqrt(fit$n / fit$n_effective), 1.25 * fit$sd / trusting$sd)
 })
 
 test_that("drift in a blocked design is allowed for", {
@@ -104,7 +238,10 @@ test_that("pairs can be named in several ways, and threads change nothing", {
   units <- it_cortex$units$unit[2:1]
   fit <- function(pairs, threads = 1) {
     set.seed(8)
-    mi_pairs(it_cortex, "stimulus", c(0.1, 0.35), pairs, threads = threads)
+    mi_pairs(
+      it_cortex, "stimulus", c(0.1, 0.35), pairs,
+      permutations = 9, threads = threads
+    )
   }
   one <- fit(units)
   expect_equal(c(one$unit1, one$unit2), units)

@@ -143,6 +143,27 @@ test_that("pairs are drawn against their sum, their shuffle, or in parts", {
   )
 })
 
+test_that("pairs are drawn over time, alone or as their mean", {
+  fit <- mi_pairs(it_cortex[1:3, ], window = c(0, 0.3), width = 0.1)
+  one <- fit[1:3, ]
+  time <- centres(one)
+  expect_drawn(drawn(plot(one)), "plotXY", time, one$synergy)
+  expect_drawn(drawn(plot(one)), "plotXY", time, rep(0, 3))
+  expect_drawn(drawn(plot(one, "noise")), "plotXY", time, one$noise_effect)
+  drawing <- drawn(plot(one, "parts"))
+  expect_drawn(drawing, "plotXY", time, one$unique2)
+  band <- c(one$redundant_conf_low, rev(one$redundant_conf_high))
+  expect_drawn(drawing, "polygon", c(time, rev(time)), band)
+  expect_drawn(
+    drawn(plot(fit)), "plotXY", time, tapply(fit$synergy, fit$start, mean)
+  )
+  parts <- c("redundant", "unique1", "unique2", "complementary")
+  ends <- \(suffix) unlist(tidy(fit)[2, paste0(parts, suffix)])
+  drawing <- drawn(plot(fit[2, ], "parts"))
+  expect_drawn(drawing, "rect", 0, NULL, ends(""))
+  expect_drawn(drawing, "segments", ends("_conf_low"), 4:1, ends("_conf_high"))
+})
+
 test_that("transfer is drawn per second, against the lag or as a map", {
   transfer <- function(...) {
     mi_transfer(it_cortex, ..., width = 0.05, window = response)
