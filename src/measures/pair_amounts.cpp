@@ -22,6 +22,17 @@ double noise_effect_of(const Vector& independent, const Vector& dependent) {
   return independent.mean() + std::max(dependent.mean(), 0.0);
 }
 
+// Scores that were centred within a group go together: two trials have just
+// one.
+double covariance_in_groups(const PairTrials& trials, const Vector& scores) {
+  double total = 0;
+  for (Index row = 0; row < trials.size(); ++row) {
+    const double others = trials.group_trials[trials.groups.group[row]] - 1;
+    total += scores[row] * scores[row] / std::max(others, 1.0);
+  }
+  return total / std::pow(trials.size(), 2);
+}
+
 // If a unit is untuned after all, its whole estimate is an error.
 double variance_if_untuned(const Summary& unit) {
   return logistic(-unit.log_bf) * unit.estimate * unit.estimate;
@@ -69,11 +80,11 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
   const double gain = std::max(dependent.mean(), 0.0);
   const double of_gain =
       combining + std::min(doubt(first) + doubt(second), gain * gain);
-  // Two wandering units go together by chance more than their trials show.
-  const double wandering =
+  // What the pairing of the trials adds to the variance, beyond their spread.
+  const double pairing =
       shift
           ? std::max(variance_under_shifts(noise) - sampling(independent), 0.0)
-          : 0;
+          : covariance_in_groups(trials_, independent);
 
   PairAmounts out = {};
   out.first = moments_of(first.summary);
@@ -86,11 +97,11 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
       std::clamp(both - effect, better, joint.summary.ceiling),
       sampling(joint.scores - independent - dependent) + doubt(joint)};
   out.noise_effect = {both - out.shuffled.mean,
-                      sampling(independent + dependent) + of_gain + wandering};
+                      sampling(independent + dependent) + of_gain + pairing};
   out.noise_dependent = {std::min(gain, both), sampling(dependent) + of_gain};
   out.synergy = {both - out.first.mean - out.second.mean,
                  sampling(synergy) +
-                     std::max(combining, sampling(independent)) + wandering +
+                     std::max(combining, sampling(independent)) + pairing +
                      variance_if_untuned(first.summary) +
                      variance_if_untuned(second.summary)};
 
@@ -159,6 +170,7 @@ void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
                apart * apart)};
 }
 
+// Two wandering units go together by chance more than steady ones do.
 double PairMeasure::variance_under_shifts(const NoiseScores& noise) const {
   double squares = 0;
   for (int k = 1; k <= kShifts; ++k) {

@@ -189,13 +189,28 @@ test_that("drift widens a strongly tuned pair's errors as it does bbmi()'s", {
   set.seed(15)
   y <- rep(1:4, each = 10, times = 6)
   drift <- exp(sin(seq_along(y) / 12) / 5)
-  counts <- lapply(c(a = 1, b = 2), \(k) rpois(240, drift * (8 + 8 * y)))
+  counts <- lapply(list(a = drift, b = 1), \(k) rpois(240, k * (8 + 8 * y)))
   fit <- pair_of(counts, y)
   trusting <- pair_of(counts, y, independent = TRUE)
   widening <- fit$synergy_sd / trusting$synergy_sd
   expect_gt(widening, 1)
   expect_lt(widening, 1.25 * fit$sd / trusting$sd)
   expect_gt(sqrt(fit$n / fit$n_effective), 1.25 * fit$sd / trusting$sd)
+})
+
+test_that("unrelated drifts do not pass for a noise correlation", {
+  set.seed(16)
+  y <- sample(rep(1:4, 60))
+  units <- lapply(1:60, function(k) {
+    rpois(240, (6 + 4 * y) * exp(c(arima.sim(list(ar = 0.98), 240, sd = 0.07))))
+  })
+  names(units) <- paste0("u", 1:60)
+  errors <- function(...) {
+    fit <- pair_of(units, y, pairs = matrix(names(units), 30), ...)
+    sqrt(mean((fit$noise_effect / fit$noise_effect_sd)^2))
+  }
+  expect_lt(errors(), 1.5)
+  expect_gt(errors(independent = TRUE), errors())
 })
 
 test_that("drift in a blocked design is allowed for", {
