@@ -220,7 +220,7 @@ interrupt_cases <- alist(
   mi_direct(recording(200), NULL, 0:1, 1e-4, 1:20, permutations = 1e4),
   mi_decode_scan(recording(200), width = 0.1, permutations = 1e6),
   mi_decode_curve(matrix(rpois(1e5, 3), 1000), rep(1:4, 250), repeats = 1e4),
-  mi_pairs(recording(200, 50), window = c(0, 1)),
+  mi_pairs(recording(200, 300), window = c(0, 1)),
   mi_transfer(recording(200, 2), 1, 2, width = 1e-3, permutations = 1e5),
   mi_tuning(
     data.frame(unit = 1:500, time = runif(1e6, 0, 1000)),

@@ -46,7 +46,7 @@ poisson_pair <- function(first, second, common = 0 * first) {
   )
 }
 
-# Every amount of mi_pairs(), from a `joint` array of the two counts by stimulus.
+# Every amount of mi_pairs(), for a model from poisson_pair().
 pair_truth <- function(model) {
   p <- proportions(model$joint)
   a <- apply(p, c(3, 1), sum)
@@ -57,7 +57,7 @@ pair_truth <- function(model) {
   first <- table_bits(a)
   second <- table_bits(b)
   synergy <- table_bits(p) - first - second
-  redundant <- shared_bits("broja", a, b, gap = 1e-5) # nolint: object_usage_linter.
+  redundant <- shared_bits("broja", a, b, gap = 1e-5) # nolint
   lost <- p * log2(proportions(p, 1) / proportions(apart, 1))
   c(
     first = first, second = second, joint = table_bits(p),

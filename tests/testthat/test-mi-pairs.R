@@ -74,7 +74,7 @@ test_that("the redundancies differ for units that prefer other stimuli", {
   y <- sample(rep(1:3, 50))
   counts <- lapply(c(a = 1, b = 2), \(best) rpois(150, 1 + 20 * (y == best)))
   found <- \(name) pair_of(counts, y, redundancy = name)$redundant
-  # Two marks of different stimuli tell all three apart, however they are paired.
+  # However their trials are paired, the two tell all three stimuli apart.
   expect_close(found("broja"), log2(3) - 4 / 3, 0.05)
   expect_equal(found("williams_beer"), log2(1.5), tolerance = 0.1)
   expect_equal(found("minimum"), log2(3) - 2 / 3, tolerance = 0.1)
@@ -169,7 +169,8 @@ test_that("each window uses the trials that last through it", {
   trials <- data.frame(
     trial = 1:60, stimulus = 1:2, t_start = 0, t_stop = c(3, 2, rep(2:1, 29))
   )
-  spikes <- data.frame(unit = 1:2, trial = rep(1:60, each = 8), time = runif(480))
+  spikes <- data.frame(unit = 1:2, trial = rep(1:60, each = 8))
+  spikes$time <- runif(480)
   fit <- mi_pairs(spike_trials(spikes, trials), width = 1)
   expect_equal(fit$n, c(60, 31, 0))
   expect_equal(is.na(fit$redundant), c(FALSE, FALSE, TRUE))
