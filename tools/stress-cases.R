@@ -94,7 +94,7 @@ limit_cases <- alist(
     x$trials$stimulus <- 1:101
     mi_pairs(x, window = 0:1)
   },
-  "500,000" = mi_transfer(recording(100, 710), NULL, NULL, 0.1),
+  "500,000" = mi_transfer(recording(150, 710), NULL, NULL, 0.1),
   "1,000 times" = mi_transfer(recording(20, 2), 1, 2, 1e-4, 1:1001 / 1e4),
   "1,000,000" = mi_transfer(recording(20, 40), NULL, NULL, 1e-4, 1:999 / 1e4),
   "100,000" = mi_transfer(recording(20, 2), 1, 2, 0.1, permutations = 100001),
@@ -115,7 +115,7 @@ limit_cases <- alist(
     x <- recording(200001, spikes = 100)
     bbmi_scan(x, width = 1, permutations = 10)
   },
-  "500,000" = mi_pairs(recording(100, 1001), window = c(0, 1)),
+  "500,000" = mi_pairs(recording(100, 1001, spikes = 2002), window = 0:1),
   "500,000" = mi_pairs(recording(100, 40), width = 0.001),
   "5,000,000" = mi_transfer(recording(100, 2), 1, 2, width = 1e-5),
   "2,000,000" = mi_tuning(
