@@ -98,7 +98,7 @@ limit_cases <- alist(
     x$trials$stimulus <- 1:101
     mi_pairs(x, window = 0:1)
   },
-  "100,000" = mi_transfer(recording(100, 320), NULL, NULL, 0.1),
+  "500,000" = mi_transfer(recording(150, 710), NULL, NULL, 0.1),
   "1,000 times" = mi_transfer(recording(20, 2), 1, 2, 1e-4, 1:1001 / 1e4),
   "1,000,000" = mi_transfer(recording(20, 40), NULL, NULL, 1e-4, 1:999 / 1e4),
   "100,000" = mi_transfer(recording(20, 2), 1, 2, 0.1, permutations = 100001),
@@ -121,7 +121,8 @@ limit_cases <- alist(
     x <- recording(200001, spikes = 100)
     bbmi_scan(x, width = 1, permutations = 10)
   },
-  "100,000" = mi_pairs(recording(100, 500), window = c(0, 1)),
+  "500,000" = mi_pairs(recording(100, 1001, spikes = 2002), window = 0:1),
+  "500,000" = mi_pairs(recording(100, 40), width = 0.001),
   "5,000,000" = mi_transfer(recording(100, 2), 1, 2, width = 1e-5),
   "2,000,000" = mi_tuning(
     data.frame(unit = 1, time = 1), data.frame(time = 1:201), ~time, 1e-4
@@ -226,7 +227,7 @@ interrupt_cases <- alist(
   mi_choice(with_choice(recording(2000)), width = 0.001, permutations = 1e5),
   mi_decode_scan(recording(200), width = 0.1, permutations = 1e6),
   mi_decode_curve(matrix(rpois(1e5, 3), 1000), rep(1:4, 250), repeats = 1e4),
-  mi_pairs(recording(200, 50), window = c(0, 1)),
+  mi_pairs(recording(200, 300), window = c(0, 1)),
   mi_transfer(recording(200, 2), 1, 2, width = 1e-3, permutations = 1e5),
   mi_tuning(
     data.frame(unit = 1:500, time = runif(1e6, 0, 1000)),
