@@ -337,8 +337,8 @@ cpp_metric_information <- function(trains, costs, plan, donors, control) {
     .Call(`_infobound_cpp_metric_information`, trains, costs, plan, donors, control)
 }
 
-cpp_word_entropies <- function(counts, plan, lengths, permutations, control) {
-    .Call(`_infobound_cpp_word_entropies`, counts, plan, lengths, permutations, control)
+cpp_word_entropies <- function(counts, plan, lengths, resamplings, control) {
+    .Call(`_infobound_cpp_word_entropies`, counts, plan, lengths, resamplings, control)
 }
 
 cpp_tuning <- function(windows, places, counts, shifts, are_counts, control) {

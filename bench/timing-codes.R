@@ -1,4 +1,4 @@
-# Rscript bench/timing-codes.R [codes|rates|speed]; see timing-codes.md.
+# Rscript bench/timing-codes.R [codes|rates|history|speed]; see timing-codes.md.
 library(infobound)
 options(infobound.threads = 1, cli.progress_show_after = Inf)
 set.seed(1)
@@ -77,6 +77,60 @@ rates <- function() {
   }
 }
 
+# Each turns a profile, whose mean is 1, into the counts of some repeats.
+histories <- list(
+  Bursts = function(profile, repeats) {
+    first <- raster(pmin(0.02 * profile, 1), repeats)
+    later <- function(counts, chance) {
+      cbind(0, counts[, -ncol(counts)]) * (runif(length(counts)) < chance)
+    }
+    second <- later(first, 0.9)
+    first + second + later(second, 0.7)
+  },
+  Refractory = function(profile, repeats) {
+    counts <- raster(pmin(0.1 * profile, 1), repeats)
+    for (t in seq_along(profile)[-(1:3)]) {
+      counts[rowSums(counts[, t - 1:3]) > 0, t] <- 0
+    }
+    counts
+  },
+  Gamma = function(profile, repeats) {
+    events <- replicate(repeats, rpois(length(profile), 0.36 * profile))
+    t(diff(apply(rbind(sample(4, repeats, TRUE), events), 2, cumsum) %/% 4))
+  }
+)
+
+history <- function(runs = 40, lengths = c(4, 10)) {
+  smoothed <- function(values, sd) {
+    stats::filter(values, dnorm(-20:20, 0, sd), circular = TRUE)
+  }
+  profiles <- list(
+    Flat = rep(1, 1020), Smooth = exp(4 * smoothed(rnorm(1020), 5)),
+    Sharp = 0.002 + smoothed(rbinom(1020, 1, 0.02), 1)
+  )
+  show("trains", "rate", "word", "truth", "mean", "rmse", "sd", "covered")
+  for (trains in names(histories)) {
+    for (rate in names(profiles)) {
+      profile <- c(profiles[[rate]] / mean(profiles[[rate]]))
+      fit <- function(repeats) {
+        # The trains start 20 bins early, to forget their start.
+        tidy(direct(histories[[trains]](profile, repeats)[, -(1:20)], lengths))
+      }
+      truth <- if (rate == "Flat") 0 * lengths else fit(1500)$bits_per_second
+      fits <- do.call(rbind, replicate(runs, fit(20), simplify = FALSE))
+      for (k in seq_along(lengths)) {
+        own <- fits[fits$word_length == lengths[k], ]
+        error <- sqrt(mean((own$estimate - truth[k])^2))
+        show(
+          trains, rate, lengths[k],
+          round(c(truth[k], mean(own$estimate), error, mean(own$sd)), 1),
+          sum(own$conf_low < truth[k] & truth[k] < own$conf_high)
+        )
+      }
+    }
+  }
+}
+
 speed <- function() {
   seconds <- function(code) round(sum(system.time(code)[1:2]), 2)
   for (repeats in c(20, 200)) {
@@ -93,5 +147,5 @@ speed <- function() {
 }
 
 parts <- commandArgs(TRUE)
-if (length(parts) == 0) parts <- c("codes", "rates", "speed")
+if (length(parts) == 0) parts <- c("codes", "rates", "history", "speed")
 for (part in parts) match.fun(part)()

@@ -1068,16 +1068,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_word_entropies
-Rcpp::List cpp_word_entropies(Rcpp::IntegerMatrix counts, Rcpp::List plan, std::vector<int> lengths, int permutations, Rcpp::List control);
-RcppExport SEXP _infobound_cpp_word_entropies(SEXP countsSEXP, SEXP planSEXP, SEXP lengthsSEXP, SEXP permutationsSEXP, SEXP controlSEXP) {
+Rcpp::List cpp_word_entropies(Rcpp::IntegerMatrix counts, Rcpp::List plan, std::vector<int> lengths, Rcpp::List resamplings, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_word_entropies(SEXP countsSEXP, SEXP planSEXP, SEXP lengthsSEXP, SEXP resamplingsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< Rcpp::IntegerMatrix >::type counts(countsSEXP);
     Rcpp::traits::input_parameter< Rcpp::List >::type plan(planSEXP);
     Rcpp::traits::input_parameter< std::vector<int> >::type lengths(lengthsSEXP);
-    Rcpp::traits::input_parameter< int >::type permutations(permutationsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type resamplings(resamplingsSEXP);
     Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_word_entropies(counts, plan, lengths, permutations, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_word_entropies(counts, plan, lengths, resamplings, control));
     return rcpp_result_gen;
 END_RCPP
 }

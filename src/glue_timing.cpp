@@ -43,46 +43,39 @@ Rcpp::List cpp_metric_information(Rcpp::List trains, std::vector<double> costs,
                             Rcpp::Named("chosen") = observed.chosen);
 }
 
-// `counts` is trials by bins. The result has a list for each length, whose
-// `null` is the information after each permutation.
+// `counts` is trials by bins, and `resamplings` a data frame. The result has
+// matrices of resamplings by lengths.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_word_entropies(Rcpp::IntegerMatrix counts, Rcpp::List plan,
-                              std::vector<int> lengths, int permutations,
+                              std::vector<int> lengths, Rcpp::List resamplings,
                               Rcpp::List control) {
   using namespace infobound;
-  const Raster raster{counts.nrow(),
-                      counts.ncol(),
-                      {counts.begin(), counts.end()},
+  const Raster raster{counts.nrow(), counts.ncol(), counts.begin(),
                       Rcpp::as<std::vector<int>>(plan["stimulus_edges"]),
                       Rcpp::as<std::vector<int>>(plan["pool_edges"])};
-  const std::uint64_t seed = as_seed(plan["seed"]);
-  std::vector<WordEntropy> observed;
-  std::vector<std::vector<double>> null(lengths.size(),
-                                        std::vector<double>(permutations));
-  Context context = make_context(control);
-  context.expect_work((permutations + 1) * lengths.size());
-  context.parallel_for(permutations + 1, [&](std::size_t k, int) {
-    Random random(seed, k);
-    if (k == 0) {
-      observed = word_entropies(context, raster, lengths, random);
-      return;
-    }
-    const std::vector<WordEntropy> own =
-        word_entropies(context, unlocked(raster, random), lengths, random);
-    for (std::size_t l = 0; l < own.size(); ++l) {
-      null[l][k - 1] = own[l].total - own[l].noise;
-    }
-  });
-  Rcpp::List result(lengths.size());
-  for (std::size_t l = 0; l < lengths.size(); ++l) {
-    const WordEntropy& own = observed[l];
-    result[l] = Rcpp::List::create(
-        Rcpp::Named("total") = own.total, Rcpp::Named("noise") = own.noise,
-        Rcpp::Named("unseen") = own.unseen,
-        Rcpp::Named("singletons") = own.singletons,
-        Rcpp::Named("influence") = own.influence,
-        Rcpp::Named("shuffled_influence") = own.shuffled_influence,
-        Rcpp::Named("null") = null[l]);
+  const std::vector<int> without = from_zero(resamplings["without"]);
+  const Rcpp::LogicalVector turn = resamplings["turn"],
+                            relabel = resamplings["relabel"],
+                            whole = resamplings["whole"];
+  std::vector<Resampling> each;
+  for (std::size_t k = 0; k < without.size(); ++k) {
+    each.push_back({without[k], turn[k] != 0, relabel[k] != 0, whole[k] != 0});
   }
+  Context context = make_context(control);
+  const std::vector<WordEntropy> found =
+      word_entropies(context, raster, lengths, from_zero(plan["block"]), each,
+                     as_seed(plan["seed"]));
+  Rcpp::List result;
+  const auto add = [&](const char* name, double WordEntropy::*field) {
+    Rcpp::NumericMatrix values(each.size(), lengths.size());
+    for (std::size_t k = 0; k < found.size(); ++k) values[k] = found[k].*field;
+    result[name] = values;
+  };
+  add("total", &WordEntropy::total);
+  add("total_unseen", &WordEntropy::total_unseen);
+  add("singletons", &WordEntropy::singletons);
+  add("noise_seen", &WordEntropy::noise_seen);
+  add("noise", &WordEntropy::noise);
+  add("misfit", &WordEntropy::misfit);
   return result;
 }

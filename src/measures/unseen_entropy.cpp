@@ -3,16 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
+#include <utility>
+
+#include "support/special.h"
 
 namespace infobound {
 namespace {
 
-// The ratio of neighbouring probabilities on the grid.
-constexpr double kGridRatio = 1.3;
+// Between neighbouring log odds on the grid.
+constexpr double kGridStep = 0.35;
 // Only a smooth mean over the fitted distribution is needed, and it settles
 // long before the distribution does.
-constexpr int kSteps = 500;
+constexpr int kSteps = 200;
+// Floors keep products clear of subnormal numbers.
+constexpr double kLeastWeight = 1e-100, kLeastLogLikelihood = -200;
 
 // The sum over j >= n of (1 - p)^(j - n) / j, by its continued fraction where
 // that is quick, and otherwise from the whole series, -log(p).
@@ -31,25 +35,154 @@ double scaled_tail(double n, double p) {
   return 1 / fraction;
 }
 
-struct Grid {
-  std::vector<double> p;
-  std::size_t mean = 0;
+using Weights = std::vector<double>;
+
+// Distributions of the event's probability, as weights on a grid.
+class Mixture {
+ public:
+  Mixture(Context& context, const Samples& samples);
+
+  Weights likeliest_beta() const;
+  // By expectation and maximisation.
+  Weights refined(Weights weights) const;
+  double unseen_entropy(const Weights& weights) const;
+
+ private:
+  // Samples of one size and count, with rows over the grid.
+  struct Kind {
+    double copies;
+    std::vector<double> likelihood, unseen;
+  };
+
+  void lay_grid(const Samples& samples);
+  Weights beta(double log_shape) const;
+  static double mean(const std::vector<double>& row, const Weights& weights) {
+    return std::inner_product(row.begin(), row.end(), weights.begin(), 0.0);
+  }
+
+  Context& context_;
+  std::vector<double> log_p_, log_q_;
+  std::size_t centre_ = 0;
+  std::vector<Kind> kinds_;
+  double copies_ = 0;
 };
 
 // It passes through the mean, so that it can fit a constant probability, and
-// reaches down to where the whole record would hold under one event.
-Grid probability_grid(const BySample& samples) {
-  double events = 0, draws = 0;
-  for (const auto& [kind, copies] : samples) {
-    draws += copies * kind.first;
-    events += copies * kind.second;
+// reaches to where the whole record would hold under one event, or one miss.
+void Mixture::lay_grid(const Samples& samples) {
+  double events = 0, misses = 0;
+  for (const auto& [size, copies] : samples) {
+    for (std::size_t k = 0; k < copies.size(); ++k) {
+      events += copies[k] * k;
+      misses += copies[k] * (size - k);
+    }
   }
-  double p = events / draws;
-  Grid grid;
-  for (; p * draws > 0.1; p /= kGridRatio) ++grid.mean;
-  for (; p < 1 - 1e-9; p *= kGridRatio) grid.p.push_back(p);
-  grid.p.push_back(1 - 1e-9);
-  return grid;
+  const double middle = std::log(events / std::max(misses, 1e-9));
+  const double reach = std::log(10 * (events + misses));
+  centre_ = static_cast<std::size_t>((middle + reach) / kGridStep);
+  for (double odds = middle - centre_ * kGridStep;
+       odds < reach || log_p_.size() <= centre_; odds += kGridStep) {
+    log_p_.push_back(-log_add(0, -odds));
+    log_q_.push_back(-log_add(0, odds));
+  }
+}
+
+Mixture::Mixture(Context& context, const Samples& samples) : context_(context) {
+  lay_grid(samples);
+  const std::size_t points = log_p_.size();
+  std::vector<double> unseen(points);
+  for (const auto& [size, copies] : samples) {
+    context.checkpoint();
+    for (std::size_t g = 0; g < points; ++g) {
+      const double chance = log_p_[g] + size * log_q_[g];
+      unseen[g] = chance < -40 ? 0
+                               : size * std::exp(chance) *
+                                     scaled_tail(size, std::exp(log_p_[g]));
+    }
+    for (std::size_t k = 0; k < copies.size(); ++k) {
+      if (copies[k] == 0) continue;
+      std::vector<double> row(points), weighted(points);
+      for (std::size_t g = 0; g < points; ++g) {
+        row[g] = k * log_p_[g] + (size - k) * log_q_[g];
+      }
+      const double top = *std::max_element(row.begin(), row.end());
+      for (std::size_t g = 0; g < points; ++g) {
+        row[g] = std::exp(std::max(row[g] - top, kLeastLogLikelihood));
+        weighted[g] = row[g] * unseen[g];
+      }
+      kinds_.push_back({copies[k], row, weighted});
+      copies_ += copies[k];
+    }
+  }
+}
+
+// The shape is ab / (a + b). The ends take the weight of all beyond them.
+Weights Mixture::beta(double log_shape) const {
+  const double a = std::exp(log_shape - log_q_[centre_]);
+  const double b = std::exp(log_shape - log_p_[centre_]);
+  Weights weights(log_p_.size());
+  for (std::size_t g = 0; g < weights.size(); ++g) {
+    weights[g] = a * log_p_[g] + b * log_q_[g];
+  }
+  weights.front() -= std::log(-std::expm1(-a * kGridStep));
+  weights.back() -= std::log(-std::expm1(-b * kGridStep));
+  normalise_logs(weights);
+  for (double& weight : weights) weight = std::max(weight, kLeastWeight);
+  return weights;
+}
+
+// By golden section, from an event that is all or none to one that is constant.
+Weights Mixture::likeliest_beta() const {
+  const auto fit = [&](double log_shape) {
+    context_.checkpoint();
+    const Weights weights = beta(log_shape);
+    double sum = 0;
+    for (const Kind& kind : kinds_) {
+      sum += kind.copies * std::log(mean(kind.likelihood, weights));
+    }
+    return sum;
+  };
+  const double golden = (3 - std::sqrt(5.0)) / 2;
+  double near = std::log(100.0), far = log_p_[centre_] + log_q_[centre_] - 9;
+  double best = near + golden * (far - near), at_best = fit(best);
+  while (std::abs(far - near) > 1e-3) {
+    const double next = best + golden * (far - best), at_next = fit(next);
+    if (at_next > at_best) {
+      near = std::exchange(best, next);
+      at_best = at_next;
+    } else {
+      far = std::exchange(near, next);
+    }
+  }
+  return beta(best);
+}
+
+Weights Mixture::refined(Weights weights) const {
+  std::vector<double> pull(weights.size());
+  for (int step = 0; step < kSteps; ++step) {
+    context_.checkpoint();
+    std::fill(pull.begin(), pull.end(), 0);
+    for (const Kind& kind : kinds_) {
+      const double share =
+          kind.copies / copies_ / mean(kind.likelihood, weights);
+      for (std::size_t g = 0; g < pull.size(); ++g) {
+        pull[g] += share * kind.likelihood[g];
+      }
+    }
+    for (std::size_t g = 0; g < pull.size(); ++g) {
+      weights[g] = std::max(weights[g] * pull[g], kLeastWeight);
+    }
+  }
+  return weights;
+}
+
+double Mixture::unseen_entropy(const Weights& weights) const {
+  double sum = 0;
+  for (const Kind& kind : kinds_) {
+    sum += kind.copies * mean(kind.unseen, weights) /
+           mean(kind.likelihood, weights);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -61,63 +194,11 @@ double unseen_entropy(double n, double once, double twice) {
   return once / n * (1 - p) * scaled_tail(n, p);
 }
 
-BySample unseen_entropies(Context& context, const BySample& samples) {
-  const auto [grid, mean] = probability_grid(samples);
-  const std::size_t points = grid.size();
-  std::vector<std::vector<double>> likelihoods;
-  double total = 0;
-  for (const auto& [kind, copies] : samples) {
-    std::vector<double>& row = likelihoods.emplace_back();
-    for (const double p : grid) {
-      row.push_back(kind.second * std::log(p) +
-                    (kind.first - kind.second) * std::log1p(-p));
-    }
-    const double top = *std::max_element(row.begin(), row.end());
-    // The floors here and below keep products clear of subnormal numbers.
-    for (double& value : row) value = std::exp(std::max(value - top, -200.0));
-    total += copies;
-  }
-  // Sparse events leave the fit undecided. It starts from a nearly constant
-  // probability, so that it finds only the variation that the data ask for.
-  std::vector<double> weight(points, 0.01 / points), pull(points);
-  weight.at(mean) += 0.99;
-  const auto evidence = [&](const std::vector<double>& row) {
-    return std::inner_product(row.begin(), row.end(), weight.begin(), 0.0);
-  };
-  for (int step = 0; step < kSteps; ++step) {
-    context.checkpoint();
-    std::fill(pull.begin(), pull.end(), 0);
-    auto row = likelihoods.begin();
-    for (const auto& sample : samples) {
-      const double share = sample.second / total / evidence(*row);
-      for (std::size_t g = 0; g < points; ++g) pull[g] += share * (*row)[g];
-      ++row;
-    }
-    for (std::size_t g = 0; g < points; ++g) {
-      weight[g] = std::max(weight[g] * pull[g], 1e-100);
-    }
-  }
-
-  BySample result;
-  std::vector<double> weighted(points);
-  int size = 0;
-  auto row = likelihoods.begin();
-  for (const auto& sample : samples) {
-    if (sample.first.first != size) {
-      context.checkpoint();
-      size = sample.first.first;
-      for (std::size_t g = 0; g < points; ++g) {
-        const double p = grid[g];
-        weighted[g] =
-            weight[g] * p * std::pow(1 - p, size) * scaled_tail(size, p);
-      }
-    }
-    result[sample.first] =
-        std::inner_product(row->begin(), row->end(), weighted.begin(), 0.0) /
-        evidence(*row);
-    ++row;
-  }
-  return result;
+UnseenEntropy unseen_entropies(Context& context, const Samples& samples) {
+  const Mixture mixture(context, samples);
+  const Weights beta = mixture.likeliest_beta();
+  const double sum = mixture.unseen_entropy(mixture.refined(beta));
+  return {sum, sum - mixture.unseen_entropy(beta)};
 }
 
 }  // namespace infobound

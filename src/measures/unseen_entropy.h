@@ -4,7 +4,7 @@
 #define INFOBOUND_MEASURES_UNSEEN_ENTROPY_H_
 
 #include <map>
-#include <utility>
+#include <vector>
 
 #include "support/context.h"
 
@@ -14,13 +14,18 @@ namespace infobound {
 // (Chao, Wang and Jost, 2013).
 double unseen_entropy(double n, double once, double twice);
 
-// By sample size, and the times that an event occurred in the sample.
-using BySample = std::map<std::pair<int, int>, double>;
+// By sample size, and then by the times that an event occurred in a sample: how
+// many such samples there are.
+using Samples = std::map<int, std::vector<double>>;
 
-// For one event in many small samples, given how many there are of each kind.
-// Its probability varies among them, with a distribution that is fitted by
-// maximum likelihood; each kind of sample gets its posterior mean.
-BySample unseen_entropies(Context& context, const BySample& samples);
+// For an event whose probability varies among many small samples: the sum over
+// all their draws. A beta distribution is fitted to that probability, and then
+// set free to follow the samples, which changes the sum by `misfit`.
+struct UnseenEntropy {
+  double sum, misfit;
+};
+
+UnseenEntropy unseen_entropies(Context& context, const Samples& samples);
 
 }  // namespace infobound
 

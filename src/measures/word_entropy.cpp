@@ -2,19 +2,26 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "measures/unseen_entropy.h"
+#include "support/random.h"
 #include "support/special.h"
 
 namespace infobound {
 namespace {
 
+// Words are alike if their frequencies are within this ratio. Those seen less
+// often than its square tell too little of their frequency to be told apart.
+constexpr double kClassRatio = 3;
+
 // Numbers the word that starts at each bin of each trial, alike if equal.
 class Words {
  public:
   explicit Words(const Raster& raster)
-      : raster_(raster), ids_(raster.letters.size()) {}
+      : raster_(raster), ids_(raster.trials * raster.bins) {}
 
   int length() const { return length_; }
   int starts() const { return raster_.bins - length_ + 1; }
@@ -51,178 +58,177 @@ class Words {
   int length_ = 0, distinct_ = 1;
 };
 
-// A sample's entropy is the mean of digamma(n) - digamma(k), where each draw's
-// value occurs k times in n. This is what a draw adds to the sum of the latter.
-double draw_influence(int k) { return digamma(k) + (k > 1); }
+// Where the words of one repeat are read from.
+struct Repeat {
+  int trial, turn;
+};
+// The repeats of each stimulus of one pool.
+using Stimuli = std::vector<std::vector<Repeat>>;
 
-// Calls visit(start, from, to, ids, counts) for each time and stimulus, with
-// how often each word occurs in its trials from..to-1.
-template <typename Visit>
-void each_time(Context& context, const Raster& raster, const Words& words,
-               const Visit& visit) {
-  std::vector<int> counts(words.distinct());
-  const std::vector<int>& edges = raster.stimulus_edges;
-  for (int start = 0; start < words.starts(); ++start) {
-    if (start % 16 == 0) context.checkpoint();
-    const int* const ids = words.at(start);
-    for (std::size_t s = 1; s < edges.size(); ++s) {
-      for (int i = edges[s - 1]; i < edges[s]; ++i) ++counts[ids[i]];
-      visit(start, edges[s - 1], edges[s], ids, counts);
-      for (int i = edges[s - 1]; i < edges[s]; ++i) counts[ids[i]] = 0;
+int trials_in(const Stimuli& stimuli) {
+  std::size_t trials = 0;
+  for (const auto& repeats : stimuli) trials += repeats.size();
+  return static_cast<int>(trials);
+}
+
+std::vector<Stimuli> resampled(const Raster& raster,
+                               const std::vector<int>& group,
+                               const Resampling& how, int starts,
+                               Random random) {
+  std::vector<int> donor(raster.trials);
+  std::iota(donor.begin(), donor.end(), 0);
+  std::vector<Stimuli> pools;
+  auto edge = raster.stimulus_edges.begin();
+  for (std::size_t p = 1; p < raster.pool_edges.size(); ++p) {
+    const int end = raster.pool_edges[p];
+    if (how.relabel) random.shuffle(&donor[*edge], end - *edge);
+    for (pools.emplace_back(); *edge < end; ++edge) {
+      std::vector<Repeat>& repeats = pools.back().emplace_back();
+      for (int i = edge[0]; i < edge[1]; ++i) {
+        const int turn = static_cast<int>(how.turn * random.uniform() * starts);
+        if (group[i] != how.without) repeats.push_back({donor[i], turn});
+      }
     }
   }
+  return pools;
 }
 
-// The part of the noise entropy that the repeats show without bias, summed over
-// times with the given weights. Adds to each trial's influence on its negative.
-template <typename Weight>
-double seen_noise(Context& context, const Raster& raster, const Words& words,
-                  const Weight& weight_at, std::vector<double>& influence) {
-  std::vector<double> psi(raster.trials + 1), pull(psi);
-  for (int k = 1; k <= raster.trials; ++k) {
-    psi[k] = digamma(k);
-    pull[k] = draw_influence(k);
+// Counts the words of one pool after another.
+class WordCounter {
+ public:
+  WordCounter(Context& context, const Words& words)
+      : context_(context),
+        words_(words),
+        counts_(words.distinct()),
+        class_(words.distinct()) {}
+
+  // Adds the pool's entropies, times `share`.
+  void add(const Stimuli& stimuli, bool whole, double share,
+           WordEntropy& entropy) {
+    members_.assign(1, 0);
+    if (whole) add_total(stimuli, share, entropy);
+    add_noise(stimuli, whole, share, entropy);
   }
-  double sum = 0;
-  each_time(context, raster, words,
-            [&](int start, int from, int to, const int* ids,
-                const std::vector<int>& counts) {
-              const double weight = weight_at(start);
-              double own = 0;
-              for (int i = from; i < to; ++i) {
-                own += psi[to - from] - psi[counts[ids[i]]];
-                influence[i] += weight * pull[counts[ids[i]]];
-              }
-              sum += weight * own;
-            });
-  return sum / raster.trials;
-}
 
-// By bin, the rest of the noise entropy of single letters.
-std::vector<double> unseen_noise(Context& context, const Raster& raster,
-                                 const Words& letters) {
-  std::vector<BySample> samples(letters.distinct());
-  each_time(
-      context, raster, letters,
-      [&](int, int from, int to, const int*, const std::vector<int>& counts) {
-        for (int v = 0; v < letters.distinct(); ++v) {
-          ++samples[v][{to - from, counts[v]}];
-        }
-      });
-  for (BySample& own : samples) own = unseen_entropies(context, own);
-  std::vector<double> unseen(raster.bins);
-  each_time(context, raster, letters,
-            [&](int bin, int from, int to, const int*,
-                const std::vector<int>& counts) {
-              for (int v = 0; v < letters.distinct(); ++v) {
-                unseen[bin] += samples[v][{to - from, counts[v]}] *
-                               (to - from) / raster.trials;
-              }
-            });
-  return unseen;
-}
+ private:
+  void count(int id) {
+    if (counts_[id]++ == 0) found_.push_back(id);
+  }
 
-void add_total(Context& context, const Raster& raster, const Words& words,
-               WordEntropy& entropy) {
-  const std::vector<int>& edges = raster.pool_edges;
-  for (std::size_t p = 1; p < edges.size(); ++p) {
-    const auto each_word = [&](const auto& visit) {
-      for (int start = 0; start < words.starts(); ++start) {
-        if (start % 16 == 0) context.checkpoint();
-        const int* const ids = words.at(start);
-        for (int i = edges[p - 1]; i < edges[p]; ++i) visit(i, ids[i]);
+  // Calls visit(id, count) for each word counted, and starts afresh.
+  template <typename Visit>
+  void take_counts(const Visit& visit) {
+    for (const int id : found_) visit(id, std::exchange(counts_[id], 0));
+    found_.clear();
+  }
+
+  // It also sorts the words into classes.
+  void add_total(const Stimuli& stimuli, double share, WordEntropy& entropy) {
+    const double n = 1.0 * trials_in(stimuli) * words_.starts();
+    for (int start = 0; start < words_.starts(); ++start) {
+      if (start % 16 == 0) context_.checkpoint();
+      const int* const ids = words_.at(start);
+      for (const auto& repeats : stimuli) {
+        for (const Repeat repeat : repeats) count(ids[repeat.trial]);
       }
-    };
-    std::vector<int> counts(words.distinct());
-    each_word([&](int, int id) { ++counts[id]; });
-    const double trials = edges[p] - edges[p - 1], n = trials * words.starts();
-    const double share = trials / raster.trials, psi = digamma(n);
-    std::vector<double> pull(counts.size());
+    }
+    const double psi = digamma(n);
     std::array<double, 3> rare = {};
-    for (std::size_t id = 0; id < counts.size(); ++id) {
-      const int k = counts[id];
-      if (k == 0) continue;
+    take_counts([&](int id, int k) {
+      if (id % 65536 == 0) context_.checkpoint();
       if (k <= 2) ++rare[k];
       entropy.total += share * k / n * (psi - digamma(k));
-      pull[id] = draw_influence(k) / words.starts();
-    }
-    each_word([&](int i, int id) { entropy.influence[i] -= pull[id]; });
-    entropy.unseen += share * unseen_entropy(n, rare[1], rare[2]);
+      const double rank = std::log(k + 0.5) / std::log(kClassRatio);
+      class_[id] = std::max(static_cast<int>(rank) - 1, 0);
+      members_.resize(std::max<std::size_t>(members_.size(), class_[id] + 1));
+      ++members_[class_[id]];
+    });
+    const double unseen = share * unseen_entropy(n, rare[1], rare[2]);
+    entropy.total += unseen;
+    entropy.total_unseen += unseen;
     entropy.singletons += share * rare[1] / n;
   }
-  entropy.total += entropy.unseen;
-}
 
-// Letters change places among the repeats, bin by bin.
-Raster with_independent_bins(Context& context, Raster raster, Random& random) {
-  const std::vector<int>& edges = raster.stimulus_edges;
-  for (int bin = 0; bin < raster.bins; ++bin) {
-    if (bin % 16 == 0) context.checkpoint();
-    for (std::size_t s = 1; s < edges.size(); ++s) {
-      random.shuffle(&raster.letters[bin * raster.trials + edges[s - 1]],
-                     edges[s] - edges[s - 1]);
+  // By class and count: how many pairs of a word and a time have it.
+  std::vector<std::vector<double>> tally(const std::vector<Repeat>& repeats) {
+    const int starts = words_.starts();
+    std::vector<std::vector<double>> pairs(
+        members_.size(), std::vector<double>(repeats.size() + 1));
+    for (int start = 0; start < starts; ++start) {
+      if (start % 16 == 0) context_.checkpoint();
+      for (const Repeat repeat : repeats) {
+        const int at = start + repeat.turn;
+        count(words_.at(at < starts ? at : at - starts)[repeat.trial]);
+      }
+      take_counts([&](int id, int k) { ++pairs[class_[id]][k]; });
+    }
+    return pairs;
+  }
+
+  // Each word keeps its own frequency, and so the spike history. How that
+  // varies with time is learnt from all the words of its class.
+  void add_noise(const Stimuli& stimuli, bool whole, double share,
+                 WordEntropy& entropy) {
+    const double each = share / trials_in(stimuli) / words_.starts();
+    std::vector<Samples> classes(members_.size());
+    for (const auto& repeats : stimuli) {
+      const int n = static_cast<int>(repeats.size());
+      const double psi = digamma(n);
+      const std::vector<std::vector<double>> pairs = tally(repeats);
+      for (std::size_t c = 0; c < pairs.size(); ++c) {
+        std::vector<double>& copies = classes[c][n];
+        copies.resize(n + 1);
+        copies[0] += 1.0 * members_[c] * words_.starts();
+        for (int k = 1; k <= n; ++k) {
+          if (pairs[c][k] == 0) continue;
+          const double seen = each * pairs[c][k] * k * (psi - digamma(k));
+          entropy.noise += seen;
+          entropy.noise_seen += seen;
+          copies[k] += pairs[c][k];
+          copies[0] -= pairs[c][k];
+        }
+      }
+    }
+    for (std::size_t c = 0; whole && c < classes.size(); ++c) {
+      if (members_[c] == 0) continue;
+      const UnseenEntropy own = unseen_entropies(context_, classes[c]);
+      entropy.noise += each * own.sum;
+      entropy.misfit += each * own.misfit;
     }
   }
-  return raster;
-}
+
+  Context& context_;
+  const Words& words_;
+  // By word.
+  std::vector<int> counts_, class_;
+  std::vector<int> found_;
+  // By class: its number of words.
+  std::vector<int> members_;
+};
 
 }  // namespace
 
-// Words of independent bins have the summed entropy of their letters, so what
-// they seem to lack of it measures the bias (Montemurro and others, 2007).
-std::vector<WordEntropy> word_entropies(Context& context, const Raster& raster,
-                                        const std::vector<int>& lengths,
-                                        Random& random) {
-  const Raster shuffled = with_independent_bins(context, raster, random);
-  Words words(raster), shuffled_words(shuffled), letters(shuffled);
-  letters.lengthen(context);
-  const std::vector<double> unseen = unseen_noise(context, shuffled, letters);
-  std::vector<WordEntropy> result;
-  for (const int length : lengths) {
-    while (words.length() < length) {
-      words.lengthen(context);
-      shuffled_words.lengthen(context);
-    }
-    const double each = 1.0 / words.starts();
-    const auto covering = [&](int bin) {
-      return each *
-             std::min({bin + 1, raster.bins - bin, length, words.starts()});
-    };
-    WordEntropy& own = result.emplace_back();
-    own.influence.resize(raster.trials);
-    own.shuffled_influence.resize(raster.trials);
-    add_total(context, raster, words, own);
-    own.noise =
-        seen_noise(
-            context, raster, words, [&](int) { return each; }, own.influence) +
-        seen_noise(
-            context, shuffled, shuffled_words, [&](int) { return -each; },
-            own.shuffled_influence) +
-        seen_noise(context, shuffled, letters, covering,
-                   own.shuffled_influence);
-    for (int bin = 0; bin < raster.bins; ++bin) {
-      own.noise += covering(bin) * unseen[bin];
-    }
-    context.finish_work();
-  }
-  return result;
-}
-
-Raster unlocked(const Raster& raster, Random& random) {
-  std::vector<int> donor(raster.trials), turn(raster.trials);
-  std::iota(donor.begin(), donor.end(), 0);
-  const std::vector<int>& edges = raster.pool_edges;
-  for (std::size_t p = 1; p < edges.size(); ++p) {
-    random.shuffle(&donor[edges[p - 1]], edges[p] - edges[p - 1]);
-  }
-  for (int& own : turn) own = random.below(raster.bins);
-  Raster result = raster;
-  for (int bin = 0; bin < raster.bins; ++bin) {
-    for (int i = 0; i < raster.trials; ++i) {
-      const int from = (bin + turn[i]) % raster.bins;
-      result.letters[bin * raster.trials + i] =
-          raster.letters[from * raster.trials + donor[i]];
-    }
+std::vector<WordEntropy> word_entropies(
+    Context& context, const Raster& raster, const std::vector<int>& lengths,
+    const std::vector<int>& group, const std::vector<Resampling>& resamplings,
+    std::uint64_t seed) {
+  std::vector<WordEntropy> result(lengths.size() * resamplings.size());
+  context.expect_work(result.size());
+  Words words(raster);
+  for (std::size_t l = 0; l < lengths.size(); ++l) {
+    while (words.length() < lengths[l]) words.lengthen(context);
+    context.parallel_for(resamplings.size(), [&](std::size_t k, int) {
+      const std::vector<Stimuli> pools = resampled(
+          raster, group, resamplings[k], words.starts(), Random(seed, k));
+      double trials = 0;
+      for (const Stimuli& pool : pools) trials += trials_in(pool);
+      WordCounter counter(context, words);
+      for (const Stimuli& pool : pools) {
+        counter.add(pool, resamplings[k].whole, trials_in(pool) / trials,
+                    result[l * resamplings.size() + k]);
+      }
+      context.finish_work();
+    });
   }
   return result;
 }

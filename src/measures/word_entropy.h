@@ -3,17 +3,17 @@
 #ifndef INFOBOUND_MEASURES_WORD_ENTROPY_H_
 #define INFOBOUND_MEASURES_WORD_ENTROPY_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "support/context.h"
-#include "support/random.h"
 
 namespace infobound {
 
 struct Raster {
   int trials, bins;
-  // Counts, bin after bin.
-  std::vector<int> letters;
+  // Counts, bin after bin. The array belongs to the host.
+  const int* letters;
   // From 0 to `trials`: where each stimulus's repeats start, and each pool of
   // stimuli within which the total entropy is taken.
   std::vector<int> stimulus_edges, pool_edges;
@@ -21,22 +21,32 @@ struct Raster {
 
 // In nats for each word.
 struct WordEntropy {
-  double total = 0, noise = 0;
-  // The part of `total` that was extrapolated to words never seen, and the
+  // With the part of it that was extrapolated to words never seen, and the
   // share of words that were seen only once in their pool.
-  double unseen = 0, singletons = 0;
-  // By trial: its jackknife influence on the information, and that of the
-  // shuffled trial in its place on the correction.
-  std::vector<double> influence, shuffled_influence;
+  double total = 0, total_unseen = 0, singletons = 0;
+  // With the part of it that the repeats show without bias, and the misfit of
+  // the model that gives the rest.
+  double noise = 0, noise_seen = 0, misfit = 0;
 };
 
-// `lengths` rise, and are in bins.
-std::vector<WordEntropy> word_entropies(Context& context, const Raster& raster,
-                                        const std::vector<int>& lengths,
-                                        Random& random);
+// Another reading of the same words. Turning a trial round in time keeps its
+// spike history, but unlocks it from the stimulus.
+struct Resampling {
+  // The group of trials to leave out, or -1.
+  int without = -1;
+  bool turn = false;
+  // Do trials change stimulus, within their pool?
+  bool relabel = false;
+  // If not, only `noise_seen` is found.
+  bool whole = true;
+};
 
-// Each trial turned round in time at random, and moved within its pool.
-Raster unlocked(const Raster& raster, Random& random);
+// By length, in rising numbers of bins, and then by resampling. `group` is by
+// trial.
+std::vector<WordEntropy> word_entropies(
+    Context& context, const Raster& raster, const std::vector<int>& lengths,
+    const std::vector<int>& group, const std::vector<Resampling>& resamplings,
+    std::uint64_t seed);
 
 }  // namespace infobound
 

@@ -28,14 +28,17 @@ test_that("total entropies agree with their definition", {
 
 test_that("well sampled noise entropies agree with their definition", {
   raster <- bernoulli_raster(stats::runif(20, 0.4, 0.6), 120)
-  stimulus <- sample(rep(1:2, c(50, 70)))
-  fit <- direct(raster, 1, trials = data.frame(stimulus))
-  each <- vapply(1:2, function(s) {
-    mean(apply(raster[stimulus == s, ], 2, slow_seen_entropy))
-  }, 0)
-  expect_close(
-    fit$noise_entropy * 0.005 * log(2), sum(each * c(50, 70)) / 120, 1e-6
-  )
+  stimulus <- rep(1:2, c(50, 70))
+  plan <- list(y = stimulus, block = rep(1:3, 40), within = FALSE, seed = 1)
+  found <- run_core(\(control) word_entropies(raster, plan, 1, 0, control), "")
+  slow <- function(kept) {
+    each <- vapply(1:2, function(s) {
+      mean(apply(raster[kept & stimulus == s, ], 2, slow_seen_entropy))
+    }, 0)
+    stats::weighted.mean(each, tabulate(stimulus[kept]))
+  }
+  expect_close(c(found$observed$noise), slow(rep(TRUE, 120)), 1e-6)
+  expect_close(found$jackknife$noise[2], slow(plan$block != 2), 1e-6)
 })
 
 test_that("the rate is right from few repeats, for short and long words", {
@@ -58,15 +61,55 @@ test_that("long words remove what neighbouring bins repeat", {
   expect_close(summary(fit[3:6, ])$bits_per_second * 0.005, 0.5, 0.06)
 })
 
-test_that("trains that ignore the stimulus carry nothing, even in bursts", {
-  fits <- do.call(rbind, lapply(1:40, function(k) {
-    raster <- bernoulli_raster(rep(0.04, 201), 12)
-    bursts <- raster[, -1] + (k %% 2) * raster[, -201]
-    tidy(direct(bursts, 3, permutations = 19))
-  }))
-  expect_lte(sum(fits$p_value <= 0.05), stats::qbinom(0.99, 40, 0.05))
-  expect_lte(sum(fits$conf_low > 0), stats::qbinom(0.99, 40, 0.025))
-  expect_lt(abs(mean(fits$bits_per_spike)), 0.1)
+# Each event is a spike, and another two bins later.
+doublets <- function(p, repeats) {
+  first <- bernoulli_raster(p, repeats)
+  first[, -(1:2)] + first[, seq_len(length(p) - 2)]
+}
+
+test_that("trains that ignore the stimulus carry nothing, whatever their past", {
+  regular <- function() {
+    events <- matrix(stats::rpois(12 * 400, 0.6), 400)
+    t(diff(apply(events, 2, cumsum) %/% 4))[, -(1:20)]
+  }
+  for (draw in list(\() doublets(rep(0.04, 400), 12), regular)) {
+    fits <- do.call(rbind, lapply(1:20, function(k) {
+      tidy(direct(draw(), 5, permutations = 19))
+    }))
+    most <- stats::qbinom(0.99, 20, 0.05)
+    expect_lte(sum(fits$p_value <= 0.05), most)
+    expect_lte(sum(fits$conf_low > 0 | fits$conf_high < 0), most)
+    expect_lt(abs(mean(fits$bits_per_spike)), 0.08)
+  }
+})
+
+test_that("a bursty cell's rate from 20 repeats is that of its exact words", {
+  p <- modulated[1:400] / 2
+  events <- as.matrix(expand.grid(rep(list(0:1), 6)))
+  word <- apply(events[, 1:4] + events[, 3:6], 1, toString)
+  at_times <- vapply(1:395, function(t) {
+    own <- ifelse(t(events) == 1, p[t + 0:5], 1 - p[t + 0:5])
+    c(rowsum(apply(own, 2, prod), word))
+  }, numeric(length(unique(word))))
+  truth <- sum(at_times * log2(at_times / rowMeans(at_times))) / 395 / 0.02
+  fits <- do.call(rbind, lapply(1:20, \(k) tidy(direct(doublets(p, 20), 4))))
+  expect_close(mean(fits$bits_per_second) / truth, 1, 0.1)
+  expect_gte(mean(fits$conf_low < truth & truth < fits$conf_high), 0.85)
+})
+
+test_that("the design effect weakens only the differences between stimuli", {
+  p_at <- function(effect, raster) {
+    plan <- list(
+      y = rep(1:2, each = 20), block = rep(1:2, 20), within = FALSE, seed = 1,
+      effect = effect
+    )
+    found <- run_core(\(core) word_entropies(raster, plan, 1, 99, core), "")
+    word_p_values(found, plan)
+  }
+  stepped <- t(bernoulli_raster(rep(c(0.1, 0.3), each = 20), 100))
+  expect_equal(p_at(1, stepped), 0.01)
+  expect_gt(p_at(1e3, stepped), 0.01)
+  expect_equal(p_at(1e3, bernoulli_raster(modulated, 40)), 0.01)
 })
 
 test_that("differences between stimuli count, unless they could be drift", {
@@ -88,10 +131,10 @@ test_that("trials that end early are left out, not read as silence", {
   x <- spike_trials(
     spikes[spikes$time < t_stop, ], data.frame(trial = 1:9, t_start = 0, t_stop)
   )
-  fit <- mi_direct(x, NULL, 0:1, 0.1, 1)
+  fit <- withr::with_seed(1, mi_direct(x, NULL, 0:1, 0.1, 1))
   expect_identical(c(fit$n, fit$n_dropped), c(6L, 3L))
   expect_identical(fit$spikes_per_second, 2)
-  whole <- mi_direct(x[, 1:6], NULL, 0:1, 0.1, 1)
+  whole <- withr::with_seed(1, mi_direct(x[, 1:6], NULL, 0:1, 0.1, 1))
   expect_identical(fit$bits_per_second, whole$bits_per_second)
 })
 
