@@ -93,6 +93,10 @@ cpp_cdma_posterior <- function(codes, sigma, received, control) {
     .Call(`_infobound_cpp_cdma_posterior`, codes, sigma, received, control)
 }
 
+cpp_choice <- function(jobs, settings, control) {
+    .Call(`_infobound_cpp_choice`, jobs, settings, control)
+}
+
 cpp_steps_at <- function(counts, beta, worth, control) {
     .Call(`_infobound_cpp_steps_at`, counts, beta, worth, control)
 }
@@ -323,6 +327,14 @@ cpp_latency <- function(problems, rising, threshold, control) {
 
 cpp_find_dropouts <- function(times, observed, trials, onsets, stops, labels, continuous, false_alarm, control) {
     .Call(`_infobound_cpp_find_dropouts`, times, observed, trials, onsets, stops, labels, continuous, false_alarm, control)
+}
+
+cpp_redundancy <- function(tables, definition, gap, control) {
+    .Call(`_infobound_cpp_redundancy`, tables, definition, gap, control)
+}
+
+cpp_tables <- function(sample, turn, draws, stream, control) {
+    .Call(`_infobound_cpp_tables`, sample, turn, draws, stream, control)
 }
 
 cpp_scan <- function(jobs, settings, control) {

@@ -294,6 +294,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_choice
+Rcpp::List cpp_choice(Rcpp::List jobs, Rcpp::List settings, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_choice(SEXP jobsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type jobs(jobsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_choice(jobs, settings, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_steps_at
 std::map<std::string, double> cpp_steps_at(Rcpp::List counts, double beta, double worth, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_steps_at(SEXP countsSEXP, SEXP betaSEXP, SEXP worthSEXP, SEXP controlSEXP) {
@@ -1031,6 +1043,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_redundancy
+double cpp_redundancy(Rcpp::List tables, std::string definition, double gap, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_redundancy(SEXP tablesSEXP, SEXP definitionSEXP, SEXP gapSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< std::string >::type definition(definitionSEXP);
+    Rcpp::traits::input_parameter< double >::type gap(gapSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_redundancy(tables, definition, gap, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tables
+Rcpp::List cpp_tables(Rcpp::List sample, bool turn, int draws, int stream, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_tables(SEXP sampleSEXP, SEXP turnSEXP, SEXP drawsSEXP, SEXP streamSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< bool >::type turn(turnSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< int >::type stream(streamSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tables(sample, turn, draws, stream, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_scan
 Rcpp::List cpp_scan(Rcpp::List jobs, Rcpp::List settings, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_scan(SEXP jobsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
@@ -1121,6 +1160,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_cdma_multiply", (DL_FUNC) &_infobound_cpp_cdma_multiply, 3},
     {"_infobound_cpp_cdma_mean_field", (DL_FUNC) &_infobound_cpp_cdma_mean_field, 5},
     {"_infobound_cpp_cdma_posterior", (DL_FUNC) &_infobound_cpp_cdma_posterior, 4},
+    {"_infobound_cpp_choice", (DL_FUNC) &_infobound_cpp_choice, 3},
     {"_infobound_cpp_steps_at", (DL_FUNC) &_infobound_cpp_steps_at, 4},
     {"_infobound_cpp_steps_evidence", (DL_FUNC) &_infobound_cpp_steps_evidence, 3},
     {"_infobound_cpp_smooth_at", (DL_FUNC) &_infobound_cpp_smooth_at, 4},
@@ -1179,6 +1219,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_psth", (DL_FUNC) &_infobound_cpp_psth, 2},
     {"_infobound_cpp_latency", (DL_FUNC) &_infobound_cpp_latency, 4},
     {"_infobound_cpp_find_dropouts", (DL_FUNC) &_infobound_cpp_find_dropouts, 9},
+    {"_infobound_cpp_redundancy", (DL_FUNC) &_infobound_cpp_redundancy, 4},
+    {"_infobound_cpp_tables", (DL_FUNC) &_infobound_cpp_tables, 5},
     {"_infobound_cpp_scan", (DL_FUNC) &_infobound_cpp_scan, 3},
     {"_infobound_cpp_vector_path", (DL_FUNC) &_infobound_cpp_vector_path, 1},
     {"_infobound_cpp_metric_information", (DL_FUNC) &_infobound_cpp_metric_information, 5},
