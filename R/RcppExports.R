@@ -157,6 +157,14 @@ cpp_im_project <- function(stimuli, start, intervals, ridge, maxit, control) {
     .Call(`_infobound_cpp_im_project`, stimuli, start, intervals, ridge, maxit, control)
 }
 
+cpp_feature_transfer <- function(job, settings, control) {
+    .Call(`_infobound_cpp_feature_transfer`, job, settings, control)
+}
+
+cpp_feature_amount <- function(of_stimulus, of_receiver) {
+    .Call(`_infobound_cpp_feature_amount`, of_stimulus, of_receiver)
+}
+
 cpp_im_bells <- function(x, weights, periods, control) {
     .Call(`_infobound_cpp_im_bells`, x, weights, periods, control)
 }

@@ -494,6 +494,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_feature_transfer
+Rcpp::NumericMatrix cpp_feature_transfer(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_feature_transfer(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_feature_transfer(job, settings, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_feature_amount
+double cpp_feature_amount(Rcpp::List of_stimulus, Rcpp::List of_receiver);
+RcppExport SEXP _infobound_cpp_feature_amount(SEXP of_stimulusSEXP, SEXP of_receiverSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type of_stimulus(of_stimulusSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type of_receiver(of_receiverSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_feature_amount(of_stimulus, of_receiver));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_im_bells
 Rcpp::NumericMatrix cpp_im_bells(SEXP x, SEXP weights, SEXP periods, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_im_bells(SEXP xSEXP, SEXP weightsSEXP, SEXP periodsSEXP, SEXP controlSEXP) {
@@ -1176,6 +1199,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_draw_binnings", (DL_FUNC) &_infobound_cpp_draw_binnings, 4},
     {"_infobound_cpp_im_dimensions", (DL_FUNC) &_infobound_cpp_im_dimensions, 3},
     {"_infobound_cpp_im_project", (DL_FUNC) &_infobound_cpp_im_project, 6},
+    {"_infobound_cpp_feature_transfer", (DL_FUNC) &_infobound_cpp_feature_transfer, 3},
+    {"_infobound_cpp_feature_amount", (DL_FUNC) &_infobound_cpp_feature_amount, 2},
     {"_infobound_cpp_im_bells", (DL_FUNC) &_infobound_cpp_im_bells, 4},
     {"_infobound_cpp_im_respond", (DL_FUNC) &_infobound_cpp_im_respond, 4},
     {"_infobound_cpp_im_draw", (DL_FUNC) &_infobound_cpp_im_draw, 6},

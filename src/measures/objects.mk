@@ -18,3 +18,9 @@ $(MEASURES): $(MEASURES_HEADERS)
 CHOICE = glue_choice.o measures/choice.o measures/intersection.o
 
 $(CHOICE): $(ANALYSIS_HEADERS) measures/choice.h measures/intersection.h
+
+FEATURES = glue_feature_transfer.o measures/feature_tables.o \
+  measures/feature_tests.o measures/feature_transfer.o
+
+$(FEATURES): $(ANALYSIS_HEADERS) measures/feature_tables.h \
+  measures/feature_tests.h measures/feature_transfer.h

@@ -1,0 +1,67 @@
+// Feature-specific information transfer (Celotto and others 2023), from the
+// two-way tables of one time and one lag. Amounts are in nats.
+#ifndef INFOBOUND_MEASURES_FEATURE_TABLES_H_
+#define INFOBOUND_MEASURES_FEATURE_TABLES_H_
+
+#include <optional>
+#include <vector>
+
+#include "analysis/design.h"
+#include "information/posterior_table.h"
+
+namespace infobound {
+
+// What each source says about each class of one target, as from
+// information_by_class(). The targets are the stimulus and the receiver's
+// present, and each is the `other` source of the other.
+struct Sources {
+  Vector sender, other, past;
+  // Empty if no third unit is given.
+  Vector given;
+};
+
+double feature_transfer(const Sources& of_stimulus, const Sources& of_receiver);
+
+// The trials of one time and lag. All but the receiver are at the earlier time.
+struct FeatureTrials {
+  std::vector<int> stimulus;
+  Measure sender, receiver, past;
+  std::optional<Measure> given;
+};
+
+// A response's table with the stimulus. Its informations have a row for each
+// class, and a column for the estimate and then for each posterior draw.
+struct StimulusTable {
+  // `stream` must differ among the responses of one time and lag.
+  StimulusTable(const Design& design, const Measure& response,
+                std::uint64_t stream, bool as_target,
+                const Estimator& estimator, Context& context);
+
+  Matrix table, about_stimulus;
+  double n_effective;
+  // Only `as_target`: each trial's class of the response, and the fit with
+  // those classes as its target.
+  std::vector<int> cells;
+  TableFit reversed;
+  Matrix about_response;
+};
+
+struct StimulusTables {
+  const StimulusTable *sender, *receiver, *past, *given;
+};
+
+struct FeatureTransfer {
+  double estimate = NAN, sd = NAN;
+  // The estimate if the sender and the receiver shared only the stimulus.
+  double null = NAN;
+  double n_effective = NAN;
+};
+
+FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
+                                          const StimulusTables& tuning,
+                                          const Estimator& estimator,
+                                          Context& context);
+
+}  // namespace infobound
+
+#endif  // INFOBOUND_MEASURES_FEATURE_TABLES_H_
