@@ -30,6 +30,15 @@ Matrix informations(const PosteriorTable& posterior, std::uint64_t stream,
   return result;
 }
 
+// The least of several noisy amounts is biased, so the draws' distance from the
+// estimate counts, and not only their spread.
+template <typename Amount>
+double distance_of_draws(const Amount& amount, double from) {
+  double squares = 0;
+  for (Index k = 1; k <= kDraws; ++k) squares += std::pow(amount(k) - from, 2);
+  return std::sqrt(squares / kDraws);
+}
+
 // The receiver's classes by the sender's cells, if they share only the stimulus.
 // The receiver's table gives the amount, and its mean decoder the classes.
 Matrix without_link(const StimulusTables& tuning) {
@@ -75,10 +84,29 @@ FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
                                           const Estimator& estimator,
                                           Context& context) {
   const StimulusTable& receiver = *tuning.receiver;
+  const auto about_stimulus = [&](Index k) {
+    return Sources{tuning.sender->about_stimulus.col(k),
+                   receiver.about_stimulus.col(k),
+                   tuning.past->about_stimulus.col(k),
+                   trials.given ? tuning.given->about_stimulus.col(k) : Vector()};
+  };
+  const double n_effective =
+      std::min(tuning.sender->n_effective, receiver.n_effective);
+  // The stimulus's tables set a ceiling. Where that is less than one degree of
+  // freedom gives by chance, the costly fits could show nothing.
+  const auto ceiling = [&](Index k) {
+    return new_and_shared(about_stimulus(k), false);
+  };
+  const double reach = distance_of_draws(ceiling, 0);
+  if (std::max(ceiling(0), reach) < 0.5 / trials.stimulus.size()) {
+    return {0, reach, 0, n_effective};
+  }
+
+  const Measure classes = {{receiver.cells.begin(), receiver.cells.end()}};
   const auto about_receiver = [&](const Measure& source, Stream stream) {
     Sample sample(source.values, receiver.cells,
                   std::vector<int>(receiver.cells.size()));
-    set_target(sample, trials.receiver, receiver.cells);
+    set_target(sample, classes, receiver.cells);
     return informations(
         PosteriorTable(fit_table(sample, {}, estimator, context)), stream,
         context);
@@ -88,32 +116,13 @@ FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
   const Matrix given =
       trials.given ? about_receiver(*trials.given, kGiven) : Matrix();
   const auto amount = [&](Index k, const Vector& link) {
-    Sources of_stimulus = {tuning.sender->about_stimulus.col(k),
-                           receiver.about_stimulus.col(k),
-                           tuning.past->about_stimulus.col(k),
-                           {}};
-    Sources of_receiver = {
-        link, receiver.about_response.col(k), past.col(k), {}};
-    if (trials.given) {
-      of_stimulus.given = tuning.given->about_stimulus.col(k);
-      of_receiver.given = given.col(k);
-    }
-    return feature_transfer(of_stimulus, of_receiver);
+    return feature_transfer(about_stimulus(k),
+                            {link, receiver.about_response.col(k), past.col(k),
+                             trials.given ? given.col(k) : Vector()});
   };
-
-  FeatureTransfer result;
-  result.estimate = amount(0, sender.col(0));
-  result.null = amount(0, information_by_class(without_link(tuning)));
-  // The least of several noisy amounts is biased, so the draws' distance from
-  // the estimate counts, and not only their spread.
-  double squares = 0;
-  for (Index k = 1; k <= kDraws; ++k) {
-    squares += std::pow(amount(k, sender.col(k)) - result.estimate, 2);
-  }
-  result.sd = std::sqrt(squares / kDraws);
-  result.n_effective =
-      std::min(tuning.sender->n_effective, receiver.n_effective);
-  return result;
+  const auto linked = [&](Index k) { return amount(k, sender.col(k)); };
+  return {linked(0), distance_of_draws(linked, linked(0)),
+          amount(0, information_by_class(without_link(tuning))), n_effective};
 }
 
 }  // namespace infobound

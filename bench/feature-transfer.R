@@ -1,0 +1,182 @@
+# Rscript bench/feature-transfer.R [accuracy|alarms|weights|speed] [runs]
+# See feature-transfer.md.
+library(infobound)
+options(infobound.threads = 1, cli.progress_show_after = Inf)
+set.seed(1)
+given <- commandArgs(TRUE)
+runs <- as.integer(c(given[-1], 100)[1])
+show <- function(...) cat(..., "\n", sep = " | ")
+
+# Each unit is a matrix of trials by bins of 0.1 s.
+spikes_of <- function(stimulus, ...) {
+  counts <- simplify2array(list(...))
+  as_spike_trials(counts, stimulus, bin_width = 0.1, units = ...names())
+}
+poisson <- function(rates) array(rpois(length(rates), rates), dim(rates))
+delayed <- function(values, bins = 1, first = 0) {
+  kept <- values[, seq_len(ncol(values) - bins)]
+  cbind(matrix(first, nrow(values), bins), kept)
+}
+
+# Of a table over the stimulus, the sender, the receiver and its past, in bits.
+exact_transfer <- function(p) {
+  says <- function(source, target) {
+    two <- marginSums(p, c(target, source))
+    rowSums(two * log2(two / outer(rowSums(two), colSums(two))), na.rm = TRUE)
+  }
+  min(vapply(list(c(1, 3), c(3, 1)), function(ends) {
+    shared <- pmin(says(2, ends[1]), says(ends[2], ends[1]))
+    sum(pmax(shared - says(4, ends[1]), 0))
+  }, 0))
+}
+
+# The rates of the sender, of the receiver given that count, and of its past.
+models <- list(
+  "Strong link" = list(\(s) 2 * s, \(s, x) 1 + 2 * x, \(s) 3 + 0 * s),
+  "Weak link" = list(\(s) 2 + s, \(s, x) 2 + x, \(s) 3 + 0 * s),
+  "No link" = list(\(s) 2 * s, \(s, x) 2 * s + 0 * x, \(s) 3 + 0 * s),
+  "Partly known" = list(\(s) 3 * s, \(s, x) 1 + 2 * x, \(s) 1 + s),
+  "Already known" = list(\(s) 2 * s, \(s, x) 1 + x, \(s) 3 * s),
+  "Noise alone" = list(\(s) 5 + 0 * s, \(s, x) 1 + x, \(s) 3 + 0 * s)
+)
+
+three_bins <- function(s, ...) {
+  binned <- lapply(list(...), function(values) {
+    findInterval(values, quantile(values, 1:2 / 3), left.open = TRUE)
+  })
+  exact_transfer(proportions(do.call(table, c(list(s), binned))))
+}
+
+accuracy <- function() {
+  show("model", "trials", "truth", "mean", "rmse", "three bins", "covered")
+  for (name in names(models)) {
+    rates <- models[[name]]
+    all <- expand.grid(s = 1:4, x = 0:30, y = 0:90, p = 0:30)
+    chance <- dpois(all$x, rates[[1]](all$s)) * dpois(all$p, rates[[3]](all$s)) *
+      dpois(all$y, rates[[2]](all$s, all$x))
+    truth <- exact_transfer(array(proportions(chance), c(4, 31, 91, 31)))
+    for (n in c(80, 300)) {
+      fits <- do.call(rbind, replicate(runs, simplify = FALSE, {
+        s <- sample(rep_len(1:4, n))
+        x <- rpois(n, rates[[1]](s))
+        y <- rpois(n, rates[[2]](s, x))
+        p <- rpois(n, rates[[3]](s))
+        both <- spikes_of(s, a = cbind(x, 1), b = cbind(p, y))
+        found <- tidy(mi_feature_transfer(both, "a", "b", width = 0.1))
+        cbind(found, bins = three_bins(s, x, y, p))
+      }))
+      errors <- sqrt(colMeans((fits[c("estimate", "bins")] - truth)^2))
+      show(
+        name, n, round(c(truth, mean(fits$estimate), errors), 3),
+        mean(fits$conf_low <= truth + 1e-6 & truth <= fits$conf_high)
+      )
+    }
+  }
+}
+
+# Six bins, with a response from bin `onset` on.
+tuned <- function(s, onset) 2 + outer(1.5 * s, 1:6 >= onset)
+driven <- function(by, bins = 1) poisson(1 + 1.5 * delayed(by, bins, 2))
+unlinked <- function(s, gain = 1) {
+  list(a = poisson(gain * tuned(s, 3)), b = poisson(gain * tuned(s, 4)))
+}
+linked <- function(a) list(a = a, b = driven(a))
+experiments <- list(
+  "No link" = unlinked,
+  "No link, gain shared by trial" = function(s) {
+    unlinked(s, exp(rnorm(length(s), 0, 0.4)))
+  },
+  "No link, shared drift" = function(s) {
+    unlinked(s, exp(c(arima.sim(list(ar = 0.98), length(s), sd = 0.08))))
+  },
+  "Link from an untuned sender" = \(s) linked(poisson(tuned(s, 7))),
+  "Link that passes only noise" = function(s) {
+    noise <- poisson(2 * tuned(s, 7))
+    list(a = noise + poisson(tuned(s, 3)), b = driven(noise))
+  },
+  "Link with nothing new" = function(s) {
+    lapply(linked(poisson(tuned(s, 1)[, c(1, 1:6)])), \(own) own[, -1])
+  },
+  "Common input, given" = function(s) {
+    z <- poisson(tuned(s, 3))
+    list(a = poisson(1 + z), b = driven(z), z = z)
+  },
+  "True link" = \(s) linked(poisson(tuned(s, 3))),
+  "True link, gain shared by trial" = function(s) {
+    gain <- exp(rnorm(length(s), 0, 0.4))
+    a <- poisson(gain * tuned(s, 3))
+    list(a = a, b = poisson(gain + 1.5 * delayed(a, 1, 2)))
+  },
+  "True link, weaker unit given" = function(s) {
+    c(linked(poisson(tuned(s, 3))), list(z = poisson(tuned(s, 3) + 12)))
+  }
+)
+
+alarms <- function(n = 200) {
+  show("experiment", "any cluster", "at the first response")
+  for (name in names(experiments)) {
+    passed <- replicate(runs, {
+      s <- sample(rep_len(1:4, n))
+      units <- experiments[[name]](s)
+      found <- mi_feature_transfer(
+        do.call(spikes_of, c(list(s), units)), "a", "b",
+        width = 0.1, lag = 1:2 / 10, given = if (length(units) > 2) "z",
+        permutations = 99
+      )
+      c(min(found$p_adjusted), found$p_value[3]) <= 0.05
+    })
+    show(name, 100 * rowMeans(passed))
+  }
+}
+
+weights <- function(n = 400) {
+  s <- sample(rep_len(1:4, n))
+  signal <- outer(s, 1:18 %in% 7:12)
+  noise <- matrix(rnorm(n * 18, 0, 2), n)
+  own <- matrix(rnorm(n * 18, 0, 2), n)
+  show("signal", "noise", "sender", "lag", "estimate", "null", "p")
+  for (w in list(0:1, c(0.5, 1), c(1, 1), c(2, 1), 1:0, c(1, 0.5), 1:2)) {
+    receiver <- own + delayed(w[1] * signal + w[2] * noise, 5)
+    x <- signal_trials(
+      simplify2array(list(signal, signal + noise, receiver)), s,
+      sample_rate = 100, units = c("part", "sum", "receiver")
+    )
+    found <- mi_feature_transfer(
+      x, c("part", "sum"), "receiver",
+      lag = 3:7 / 100, window = c(0.04, 0.17), permutations = 99
+    )
+    best <- summary(found)
+    at_five <- subset(tidy(found), lag == 0.05 & start > 0.105 & start < 0.155)
+    for (k in 1:2) {
+      means <- colMeans(at_five[at_five$from == best$from[k], c(6, 10)])
+      show(w, best$from[k], best$lag[k], round(means, 3), best$p_adjusted[k])
+    }
+  }
+}
+
+speed <- function() {
+  seconds <- function(code) round(sum(system.time(code)[1:2]), 1)
+  show("responses", "trials", "cells", "no permutations", "1,000")
+  for (n in c(200, 1000)) {
+    s <- sample(rep_len(1:4, n))
+    a <- poisson(1 + outer(s, 1:20 > 10))
+    both <- simplify2array(linked(a))
+    recordings <- list(
+      counts = as_spike_trials(both, s, bin_width = 0.1),
+      signals = signal_trials(both + rnorm(length(both)), s, 10)
+    )
+    for (kind in names(recordings)) {
+      run <- function(permutations) {
+        mi_feature_transfer(
+          recordings[[kind]], 1, 2, "stimulus", 0.1, 1:5 / 10,
+          permutations = permutations
+        )
+      }
+      plain <- seconds(found <- run(0))
+      show(kind, n, nrow(found), plain, seconds(run(1000)))
+    }
+  }
+}
+
+parts <- c("accuracy", "alarms", "weights", "speed")
+for (part in if (length(given) > 0) given[1] else parts) match.fun(part)()
