@@ -44,6 +44,7 @@ reference:
     contents:
       - mi_timing
       - mi_direct
+      - mi_feature_transfer
       - mi_pairs
       - mi_transfer
   - title: Recordings without trials

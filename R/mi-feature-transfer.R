@@ -14,7 +14,9 @@
 #'
 #' What several responses share is the redundancy of Williams and Beer, on tables
 #' from the posterior of [bbmi()]. `sd` comes from draws of those tables. With
-#' `given`, whatever the third unit's past also shares is taken off.
+#' `given`, whatever the third unit's past also shares is taken off. Where the
+#' responses' tuning leaves room for less than `1 / (2 * n)` nats, which is below
+#' what `n` trials resolve, the estimate is 0.
 #'
 #' @section The null is not zero:
 #' Two units that follow the stimulus with different latencies have feature
@@ -26,10 +28,10 @@
 #' With permutations, `p_value` is the largest of those of these tests, since
 #' feature transfer needs every one of them to pass:
 #' * The sender tells the stimulus. It is shuffled among all trials.
-#' * The amount exceeds its null. The sender is shuffled among trials with the
-#'   same stimulus, in groups of about four in which its mean over the whole
+#' * The sender predicts the receiver better than it would with no link. It is
+#'   shuffled within stimuli, between trials in which its mean over the whole
 #'   `window` is alike. So a gain that the units share for a whole trial, or a
-#'   drift, does not pass for a link.
+#'   drift, does not pass for a link, although it lifts the estimate above `null`.
 #' * The sender's past and the receiver's present each tell more about the
 #'   stimulus than the receiver's past. The two are exchanged in random trials.
 #' * With `given`, the same exchange shows that the sender adds to that unit.
@@ -211,7 +213,7 @@ feature_cells <- function(present, about, call) {
   list(
     windows = Map(\(own, more) c(own, more[apart]), present, past),
     present = now, past = nearest, series = series,
-    permutations = about$permutations
+    level = about$level, permutations = about$permutations
   )
 }
 
@@ -262,17 +264,17 @@ feature_job <- function(design, units, present, seeds, call) {
   )
 }
 
-#' Groups of about four trials with one stimulus, and a like overall response
+#' Pairs of trials with one stimulus, and a like overall response
 #'
-#' A unit's total in a trial holds what it says about that trial's gain. Smaller
-#' groups would match better, but leave too much of a true link in each shuffle.
+#' A unit's total in a trial holds what it says about that trial's gain. An odd
+#' trial joins a pair.
 #'
 #' @param stimulus Integer vector by trial, from 1.
 #' @param activity Numeric vector by trial.
 #' @noRd
 alike_in_activity <- function(stimulus, activity) {
   repeats <- tabulate(stimulus)
-  groups <- pmax(round(repeats / 4), 1)
+  groups <- pmax(repeats %/% 2, 1)
   sorted <- order(stimulus, activity)
   own <- stimulus[sorted]
   within <- ceiling(sequence(repeats) * groups[own] / repeats[own])
@@ -289,7 +291,8 @@ measure_features <- function(job, settings, control) {
 }
 
 feature_fields <- c(
-  "estimate", "sd", "null", "p_value", "p_adjusted", "n", "n_effective"
+  "estimate", "sd", "conf_low", "conf_high", "null", "p_value", "p_adjusted",
+  "n", "n_effective"
 )
 
 #' The rows of the result
@@ -302,15 +305,13 @@ feature_fields <- c(
 feature_rows <- function(x, units, settings, found, about) {
   cells <- stats::setNames(as.data.frame(do.call(rbind, found)), feature_fields)
   pair <- rep(seq_len(nrow(units)), each = length(settings$series))
-  cells[1:3] <- lapply(cells[1:3], from_nats, about$base)
+  cells[1:5] <- lapply(cells[1:5], from_nats, about$base)
   cells$n <- as.integer(cells$n)
   cells <- with_final_p(cells, pair, about$fdr, capped = FALSE)
   if (about$permutations == 0) cells[c("p_value", "p_adjusted")] <- NULL
   data.frame(
     from = x$units$unit[units[pair, 1]], to = x$units$unit[units[pair, 2]],
     lapply(settings$windows, \(ns) from_ns(ns[settings$present])),
-    lag = about$lags[settings$series], cells[1:2],
-    interval_columns(cells$estimate, cells$sd, about$level, least = 0),
-    cells[-(1:2)]
+    lag = about$lags[settings$series], cells
   )
 }

@@ -276,6 +276,11 @@ scans <- topic(
     units * 10 * 201
   ),
   race(
+    mi_feature_transfer(x, 1, 2, width = 0.1, permutations = 200),
+    "a loop of `infotheo::condinformation()`",
+    infotheo::condinformation(counts[, 1], sample(counts[, 2]), y), 9 * 201
+  ),
+  race(
     mi_timing(x[1], window = 0:1), "`MASS::lda()` at 2 to 512 bins",
     for (bins in 2^(1:9)) lda_folds(plain_raster(tables, bins), y, 1), 10
   ),

@@ -68,7 +68,7 @@ accuracy <- function() {
       errors <- sqrt(colMeans((fits[c("estimate", "bins")] - truth)^2))
       show(
         name, n, round(c(truth, mean(fits$estimate), errors), 3),
-        mean(fits$conf_low <= truth + 1e-6 & truth <= fits$conf_high)
+        round(100 * mean(fits$conf_low <= truth & truth <= fits$conf_high))
       )
     }
   }

@@ -179,6 +179,15 @@ tests <- list(
   "transfer" = function(plain, tuned) {
     mi_transfer(plain$x, 1, 2:3, 0.02, permutations = 99)$p_value <= 0.05
   },
+  "feature" = function(plain, tuned) {
+    # The receiver is silent at first, so that its tuning is news.
+    spikes <- tuned$spikes[tuned$spikes$unit <= 2, ]
+    spikes <- spikes[spikes$unit == 1 | spikes$time %% 1 >= 0.25, ]
+    trials <- tuned$x$trials[c("onset", "stimulus")]
+    x <- spike_trials(spikes, trials, span = span, time_unit = "s")
+    found <- mi_feature_transfer(x, 1, 2, width = 0.25, permutations = 99)
+    found$p_adjusted <= 0.05
+  },
   "timing" = function(plain, tuned) {
     mi_timing(plain$x[1], window = span, resolutions = 0.1)$gain_conf_low > 0
   },

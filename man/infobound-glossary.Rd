@@ -57,6 +57,8 @@ the same stimulus. See \code{\link[=mi_decode]{mi_decode()}}.}
 tells alone. Below zero it is redundancy. See \code{\link[=mi_pairs]{mi_pairs()}}.}
 \item{Transfer entropy}{What one unit's past tells about another's present,
 beyond that unit's own past. See \code{\link[=mi_transfer]{mi_transfer()}}.}
+\item{Intersection information}{The part of a response's information about
+the stimulus that bears on the animal's choice. See \code{\link[=mi_choice]{mi_choice()}}.}
 \item{Gain of timing}{What a spike train tells beyond its count. See
 \code{\link[=mi_timing]{mi_timing()}}.}
 }

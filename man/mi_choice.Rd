@@ -26,7 +26,7 @@ mi_choice(
 )
 }
 \arguments{
-\item{x}{A \link{spike_trials} or \link{signal_trials} object.}
+\item{x}{A \link{spike_trials} or \link{signal_trials} object. For \code{plot()}, a result.}
 
 \item{unit}{Vector of the names of the units to draw; \code{NULL} means all.}
 
@@ -98,15 +98,15 @@ trials with the same stimulus.
 \item \code{choice_probability} is the chance that the response is greater on a trial
 with the second choice than on one with the first and the same stimulus.
 Ties count as half. It is 0.5 for no relation, and under 0.5 if the unit
-responds more for the first choice. Choices are in the order of their factor
-levels, or else sorted, and \code{print()} names them. It is \code{NA} unless there
-are two choices, and for phases.
+responds more for the first choice. Choices are in the order of their
+factor levels, or else sorted, and \code{print()} names them. It is \code{NA} for
+more than two choices, and for phases.
 \item \code{estimate} is the \emph{intersection information} (Pica and others 2017): the
 part of the information about the stimulus that also bears on the choice.
 It is the lesser of what the response and the choice both say about the
 stimulus, and what the response and the stimulus both say about the choice.
-Each is a redundancy as defined by Bertschinger and others (2014), on tables
-from the posterior of \code{\link[=bbmi]{bbmi()}}.
+Each is a redundancy as defined by Bertschinger and others (2014), on
+tables from the posterior of \code{\link[=bbmi]{bbmi()}}.
 }
 
 A stimulus that always led to the same choice counts in the intersection, and
@@ -139,8 +139,8 @@ that the unit shares with those that are read, gives the same result.
 
 Reduce the units to one number a trial, and pass that as a signal. The number
 must come from a decoder that did not see the trial or any choice, such as
-the held-out guess of \code{\link[=mi_decode]{mi_decode()}} in the example. For more than two
-stimuli, give the guesses numbers in the stimuli's natural order.
+the held-out probability from \code{\link[=mi_decode]{mi_decode()}} in the example. With more than
+two stimuli, add up the probabilities of those that call for one choice.
 }
 
 \section{Limits}{
@@ -163,19 +163,19 @@ found <- mi_choice(x, "side", "choice", permutations = 199)
 summary(found)
 plot(found, unit = 1)
 
-# The population, through a decoder's guess for each held-out trial.
+# The population, through a decoder's output for each held-out trial.
 decoder <- mi_decode(x, "side", window = c(0.2, 0.3))
-guess <- numeric(300)
-guess[decoder$sources[, 1]] <- as.integer(decoder$trials$decoded)
-population <- signal_trials(array(guess, c(300, 1, 1)), trials, 10, 0.2)
+output <- array(NA_real_, c(300, 1, 1))
+output[decoder$sources[, 1]] <- predict(decoder)[, 2]
+population <- signal_trials(output, trials, sample_rate = 10, start = 0.2)
 mi_choice(population, "side", "choice", permutations = 199)
 }
 \references{
 Bertschinger N, Rauh J, Olbrich E, Jost J, Ay N (2014).
 Quantifying unique information. \emph{Entropy} 16, 2161-2183.
 
-Pica G, Piasini E, Safaai H, Runyan C, Harvey C, Diamond M, Kayser C, Fellin
-T, Panzeri S (2017). Quantifying how much sensory information in a neural
-code is relevant for behavior. \emph{Advances in Neural Information Processing
-Systems} 30.
+Pica G, Piasini E, Safaai H, Runyan C, Harvey C, Diamond M, Kayser C,
+Fellin T, Panzeri S (2017). Quantifying how much sensory information in a
+neural code is relevant for behavior. \emph{Advances in Neural Information
+Processing Systems} 30.
 }

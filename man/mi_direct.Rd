@@ -52,7 +52,7 @@ A data frame of class \code{mi_direct}, with a row for each \code{unit} and
 and \code{conf_high}.
 \item \code{bits_per_spike}, and \code{spikes_per_second}.
 \item \code{total_entropy} and \code{noise_entropy}, in bits per second.
-\item With permutations, \code{p_value}, and their mean rate \code{null}.
+\item With permutations, \code{p_value}, and the mean rate \code{null} of the first ten.
 \item \code{n} and \code{n_dropped}: the trials used and left out; \code{repeats}, the mean
 for a stimulus; and \code{n_effective}, what drift leaves them worth.
 \item \code{drift}: \code{"blocks"} or \code{"within"} if it was allowed for in those ways, and
@@ -76,21 +76,27 @@ shows without bias (Zhang, 2012) and a remainder:
 \itemize{
 \item For all words, the remainder comes from those seen once and twice (Chao and
 others, 2013).
-\item For single bins, it comes from the distribution of firing probabilities
-over time, fitted by maximum likelihood.
-\item For longer words, it is measured on trains whose bins are shuffled among
-the repeats (Montemurro and others, 2007). This follows \code{\link[=set.seed]{set.seed()}}.
+\item For the words at one time, it comes from how a word's probability varies
+with time, which is fitted to all words of about the same frequency. Whole
+words are never broken up, so bursts and refractoriness are kept.
 }
 
-The last step works best where a train's bins depend only weakly on each
-other. Where over a tenth of all words were seen only once, the results are
-\code{NA}, with a warning. Estimates are not clipped at zero.
+The same is done for ten surrogates, in which every trial is turned round in
+time by a random amount and the labels are shuffled. They have the cell's own
+spike history but no information, so their mean is the bias, and is taken
+off. This follows \code{\link[=set.seed]{set.seed()}}. Where over a tenth of all words were seen
+only once, the results are \code{NA}, with a warning. Estimates are not clipped at
+zero.
 
-\code{sd} is a jackknife over up to 20 groups of repeats. It concerns this
-stimulus, not others like it. If a stimulus's repeats together have under one
-spike in five bins, much of the information cannot be seen, and \code{print()}
-says so. Each permutation turns every trial round in time by a random amount,
-and shuffles the labels.
+\code{sd} joins a jackknife over up to 20 groups of repeats with the sizes of the
+corrections that are least sure: that bias, the remainder for all words, and
+the misfit of the model. It concerns this stimulus, not others like it. If a
+stimulus's repeats together have under one spike in five bins, much of the
+information cannot be seen, and \code{print()} says so.
+
+Each permutation is one more surrogate. The test compares only the terms
+that need no remainder, so it can find a weak response whose interval still
+holds zero.
 }
 
 \section{Drift and missing trials}{
@@ -98,8 +104,9 @@ and shuffles the labels.
 Drift over the repeats counts as noise. If the counts drift, \code{sd} is taken
 over blocks of successive trials. If stimuli also came in runs, the
 differences between them could be drift, so only the information about time
-within each stimulus is counted. \link{infobound-experiment} says how the
-order of the trials is found.
+within each stimulus is counted. Otherwise the test weakens those differences
+by the design effect. \link{infobound-experiment} explains that, and how the order
+of the trials is found.
 
 A trial that was not recorded through the whole window is left out. A unit
 that cannot be analysed gets \code{NA}, with a warning. Units go to your
@@ -126,10 +133,6 @@ plot(direct)
 Strong SP, Koberle R, de Ruyter van Steveninck RR and Bialek W
 (1998). Entropy and information in neural spike trains. \emph{Physical Review
 Letters} 80, 197-200.
-
-Montemurro MA, Senatore R and Panzeri S (2007). Tight data-robust bounds to
-mutual information combining shuffling and model selection techniques.
-\emph{Neural Computation} 19, 2913-2957.
 
 Zhang Z (2012). Entropy estimation in Turing's perspective. \emph{Neural
 Computation} 24, 1368-1389.

@@ -20,16 +20,18 @@ Rcpp::NumericMatrix cpp_feature_transfer(Rcpp::List job, Rcpp::List settings,
       units,
       {as_windows(settings["windows"]), from_zero(settings["present"]),
        from_zero(settings["past"]), from_zero(settings["series"]),
+       Rcpp::as<double>(settings["level"]),
        Rcpp::as<int>(settings["permutations"])},
       context);
-  Rcpp::NumericMatrix values(cells.size(), 7);
+  Rcpp::NumericMatrix values(cells.size(), 9);
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const FeatureCell& cell = cells[row];
     const FeatureTransfer& own = cell.amounts;
     int column = 0;
     for (const double value :
-         {own.estimate, own.sd, own.null, cell.p, cell.p_adjusted,
-          static_cast<double>(cell.trials), own.n_effective}) {
+         {own.estimate, own.error.sd, own.error.ends[0], own.error.ends[1],
+          own.null, cell.p, cell.p_adjusted, static_cast<double>(cell.trials),
+          own.n_effective}) {
       values(row, column++) = or_missing(value);
     }
   }

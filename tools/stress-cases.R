@@ -90,6 +90,11 @@ limit_cases <- alist(
   },
   "50 million" = mi_decode_scan(recording(), width = 0.1, permutations = 6e6),
   "up to 50" = mi_timing(recording(), window = 0:1, resolutions = 1:51 / 100),
+  "10,000" = mi_feature_transfer(recording(20, 2), 1, 2, width = 9e-5),
+  "20,000,000" = mi_feature_transfer(
+    recording(2004, 2), 1, 2,
+    width = 0.5, permutations = 1e4
+  ),
   "to 100" = mi_direct(recording(), NULL, 0:1, 0.001, 101),
   "10,000" = mi_direct(recording(), NULL, 0:1, 0.1, 1, permutations = 10001),
   "10,000" = mi_pairs(recording(20, 2), window = 0:1, permutations = 10001),
@@ -224,6 +229,11 @@ interrupt_cases <- alist(
   mi_timing(recording(spikes = 1e6), window = 0:1, method = "metric"),
   mi_direct(recording(200), NULL, 0:1, 1e-4, 1:20, permutations = 1e4),
   mi_choice(with_choice(recording(2000)), width = 0.001, permutations = 1e5),
+  mi_direct(recording(4, span = 2500), NULL, c(0, 2500), 1e-3, 1:20),
+  mi_feature_transfer(
+    recording(2000, 2), 1, 2,
+    width = 0.01, permutations = 1e4
+  ),
   mi_decode_scan(recording(200), width = 0.1, permutations = 1e6),
   mi_decode_curve(matrix(rpois(1e5, 3), 1000), rep(1:4, 250), repeats = 1e4),
   mi_pairs(recording(200, 50), window = c(0, 1)),

@@ -21,10 +21,11 @@ $(INFORMATION): $(INFORMATION_HEADERS)
 
 REDUNDANCY = glue_redundancy.o information/broja.o \
   information/posterior_table.o information/quick_table.o \
-  information/redundancy.o
+  information/redundancy.o information/drawn_interval.o
 
 REDUNDANCY_HEADERS = $(INFORMATION_HEADERS) glue_redundancy.h \
   information/broja.h information/posterior_table.h \
-  information/quick_table.h information/redundancy.h
+  information/quick_table.h information/redundancy.h \
+  information/drawn_interval.h
 
 $(REDUNDANCY): $(REDUNDANCY_HEADERS)

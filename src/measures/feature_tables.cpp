@@ -8,8 +8,6 @@ namespace infobound {
 namespace {
 
 constexpr int kDraws = 32;
-// Those below are for the tables with the stimulus.
-enum Stream { kSender = 4, kPast, kGiven };
 
 // Williams and Beer's redundancy of the sender, the other source and perhaps
 // the given unit, less that of the same with the receiver's past.
@@ -19,28 +17,24 @@ double new_and_shared(const Sources& sources, bool with_given) {
   return (shared - shared.cwiseMin(sources.past)).sum();
 }
 
-Matrix informations(const PosteriorTable& posterior, std::uint64_t stream,
-                    Context& context) {
+// What adds to the transfer is drawn given that there is some, and errs
+// together. What takes from it varies on its own, and may be nothing.
+Matrix informations(const PosteriorTable& posterior, Role role,
+                    std::uint64_t stream, Context& context) {
   Matrix result(posterior.table().rows(), 1 + kDraws);
   result.col(0) = information_by_class(posterior.table());
   Index column = 0;
-  for (const Matrix& table : posterior.draws(kDraws, stream, context)) {
+  for (const Matrix& table :
+       role < kPast ? posterior.rising_draws(kDraws, stream, context)
+                    : posterior.draws(kDraws, stream, context)) {
     result.col(++column) = information_by_class(table);
   }
   return result;
 }
 
-// The least of several noisy amounts is biased, so the draws' distance from the
-// estimate counts, and not only their spread.
-template <typename Amount>
-double distance_of_draws(const Amount& amount, double from) {
-  double squares = 0;
-  for (Index k = 1; k <= kDraws; ++k) squares += std::pow(amount(k) - from, 2);
-  return std::sqrt(squares / kDraws);
-}
-
-// The receiver's classes by the sender's cells, if they share only the stimulus.
-// The receiver's table gives the amount, and its mean decoder the classes.
+// The receiver's classes by the sender's cells, if they share only the
+// stimulus. The receiver's table gives the amount, and its mean decoder the
+// classes.
 Matrix without_link(const StimulusTables& tuning) {
   const Matrix& sender = tuning.sender->table;
   const Matrix given =
@@ -60,56 +54,63 @@ double feature_transfer(const Sources& of_stimulus,
     return std::min(new_and_shared(of_stimulus, with_given),
                     new_and_shared(of_receiver, with_given));
   };
-  return least(false) - (of_stimulus.given.size() > 0 ? least(true) : 0);
+  const double passed_by = of_stimulus.given.size() > 0 ? least(true) : 0;
+  return std::max(least(false) - passed_by, 0.0);
 }
 
 StimulusTable::StimulusTable(const Design& design, const Measure& response,
-                             std::uint64_t stream, bool as_target,
-                             const Estimator& estimator, Context& context) {
+                             Role role, const Estimator& estimator,
+                             Context& context) {
   const Observed observed = design.observe(response.values);
   const TableFit fit = fit_table(observed.sample, {design.drift_in(observed)},
                                  estimator, context);
   const PosteriorTable posterior(fit);
   table = posterior.table();
-  about_stimulus = informations(posterior, stream, context);
-  n_effective = fit.estimate.summary.n_effective;
-  if (!as_target) return;
+  about_stimulus = informations(posterior, role, role, context);
+  summary = fit.estimate.summary;
+  if (role != kReceiver) return;
   cells = target_cells(response);
   reversed = turned(fit, cells);
-  about_response = informations(PosteriorTable(reversed), stream, context);
+  about_response = informations(PosteriorTable(reversed), role, role, context);
 }
 
 FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
                                           const StimulusTables& tuning,
+                                          double level,
                                           const Estimator& estimator,
                                           Context& context) {
   const StimulusTable& receiver = *tuning.receiver;
   const auto about_stimulus = [&](Index k) {
-    return Sources{tuning.sender->about_stimulus.col(k),
-                   receiver.about_stimulus.col(k),
-                   tuning.past->about_stimulus.col(k),
-                   trials.given ? tuning.given->about_stimulus.col(k) : Vector()};
+    return Sources{
+        tuning.sender->about_stimulus.col(k), receiver.about_stimulus.col(k),
+        tuning.past->about_stimulus.col(k),
+        trials.given ? tuning.given->about_stimulus.col(k) : Vector()};
   };
-  const double n_effective =
-      std::min(tuning.sender->n_effective, receiver.n_effective);
+  const Summary &sent = tuning.sender->summary, &received = receiver.summary;
+  const double some = logistic(std::min(sent.log_odds, received.log_odds));
+  const double n_effective = std::min(sent.n_effective, received.n_effective);
+  const auto error = [&](double estimate, const auto& amount) {
+    Eigen::ArrayXd draws(kDraws);
+    for (Index k = 0; k < kDraws; ++k) draws[k] = amount(k + 1);
+    return drawn_interval(estimate, draws, some, level);
+  };
   // The stimulus's tables set a ceiling. Where that is less than one degree of
   // freedom gives by chance, the costly fits could show nothing.
   const auto ceiling = [&](Index k) {
     return new_and_shared(about_stimulus(k), false);
   };
-  const double reach = distance_of_draws(ceiling, 0);
-  if (std::max(ceiling(0), reach) < 0.5 / trials.stimulus.size()) {
-    return {0, reach, 0, n_effective};
+  if (ceiling(0) < 0.5 / trials.stimulus.size()) {
+    return {0, error(0, ceiling), 0, n_effective};
   }
 
   const Measure classes = {{receiver.cells.begin(), receiver.cells.end()}};
-  const auto about_receiver = [&](const Measure& source, Stream stream) {
+  const auto about_receiver = [&](const Measure& source, Role role) {
     Sample sample(source.values, receiver.cells,
                   std::vector<int>(receiver.cells.size()));
     set_target(sample, classes, receiver.cells);
     return informations(
-        PosteriorTable(fit_table(sample, {}, estimator, context)), stream,
-        context);
+        PosteriorTable(fit_table(sample, {}, estimator, context)), role,
+        kRoles + role, context);
   };
   const Matrix sender = about_receiver(trials.sender, kSender);
   const Matrix past = about_receiver(trials.past, kPast);
@@ -121,7 +122,7 @@ FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
                              trials.given ? given.col(k) : Vector()});
   };
   const auto linked = [&](Index k) { return amount(k, sender.col(k)); };
-  return {linked(0), distance_of_draws(linked, linked(0)),
+  return {linked(0), error(linked(0), linked),
           amount(0, information_by_class(without_link(tuning))), n_effective};
 }
 

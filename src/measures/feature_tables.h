@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/design.h"
+#include "information/drawn_interval.h"
 #include "information/posterior_table.h"
 
 namespace infobound {
@@ -22,24 +23,25 @@ struct Sources {
 
 double feature_transfer(const Sources& of_stimulus, const Sources& of_receiver);
 
-// The trials of one time and lag. All but the receiver are at the earlier time.
+// The trials of one time and lag.
 struct FeatureTrials {
   std::vector<int> stimulus;
   Measure sender, receiver, past;
   std::optional<Measure> given;
 };
 
+// All but the receiver are at the earlier time.
+enum Role { kSender, kReceiver, kPast, kGiven, kRoles };
+
 // A response's table with the stimulus. Its informations have a row for each
 // class, and a column for the estimate and then for each posterior draw.
 struct StimulusTable {
-  // `stream` must differ among the responses of one time and lag.
-  StimulusTable(const Design& design, const Measure& response,
-                std::uint64_t stream, bool as_target,
+  StimulusTable(const Design& design, const Measure& response, Role role,
                 const Estimator& estimator, Context& context);
 
   Matrix table, about_stimulus;
-  double n_effective;
-  // Only `as_target`: each trial's class of the response, and the fit with
+  Summary summary;
+  // Only for the receiver: each trial's class of the response, and the fit with
   // those classes as its target.
   std::vector<int> cells;
   TableFit reversed;
@@ -51,7 +53,8 @@ struct StimulusTables {
 };
 
 struct FeatureTransfer {
-  double estimate = NAN, sd = NAN;
+  double estimate = NAN;
+  DrawnInterval error;
   // The estimate if the sender and the receiver shared only the stimulus.
   double null = NAN;
   double n_effective = NAN;
@@ -59,6 +62,7 @@ struct FeatureTransfer {
 
 FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
                                           const StimulusTables& tuning,
+                                          double level,
                                           const Estimator& estimator,
                                           Context& context);
 

@@ -104,6 +104,12 @@ FeatureScores score_feature_transfer(const FeatureTrials& trials,
   Exchange receiver_past(trials.receiver, trials.past);
   ShufflesOfSome free(shuffles.free, kept), within(shuffles.within, kept);
 
+  // The receiver's classes in which a link can add to the transfer. The cap
+  // that the stimulus sets there is left off, or a strong link's shuffles would
+  // tie.
+  const Vector open =
+      (of_receiver.other.array() > of_receiver.past.array()).cast<double>();
+
   FeatureScores scores;
   for (int k = 0; k < shuffles.free.count(); ++k) {
     context.checkpoint();
@@ -113,8 +119,9 @@ FeatureScores score_feature_transfer(const FeatureTrials& trials,
     };
     scores[kSenderTuned].push_back(
         says(sender, stimulus, free.donors(k)).sum());
-    of_receiver.sender = says(sender, receiver, within.donors(k));
-    scores[kLinked].push_back(feature_transfer(of_stimulus, of_receiver));
+    const Vector link = says(sender, receiver, within.donors(k));
+    scores[kLinked].push_back(
+        beyond(link.cwiseProduct(open), of_receiver.past));
     scores[kSenderBeyondPast].push_back(knows_more(sender_past));
     scores[kReceiverBeyondPast].push_back(knows_more(receiver_past));
     if (!with_given) continue;

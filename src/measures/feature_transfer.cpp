@@ -12,7 +12,6 @@ namespace {
 
 // Their shuffles' scores are held together.
 constexpr std::size_t kCellsAtOnce = 64;
-enum Role { kSender, kReceiver, kPast, kGiven, kRoles };
 
 class Scanner {
  public:
@@ -52,7 +51,7 @@ class Scanner {
         trials,
         {tables[kSender].get(), tables[kReceiver].get(), tables[kPast].get(),
          tables[kGiven].get()},
-        *estimator_, context_);
+        settings_.level, *estimator_, context_);
     if (!shuffles_) return {};
     return score_feature_transfer(trials, *shuffles_, kept, context_);
   }
@@ -87,7 +86,7 @@ class Scanner {
 
   Shared fit(const Design& design, const Measure& response, int role) const {
     return std::make_shared<const StimulusTable>(
-        design, response, role, role == kReceiver, *estimator_, context_);
+        design, response, static_cast<Role>(role), *estimator_, context_);
   }
 
   // A window that lacks no trial serves every lag. Two threads may both fit it,

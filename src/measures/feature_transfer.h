@@ -24,6 +24,7 @@ struct FeatureSettings {
   // By cell: its two windows, and its series. A cluster is a run of cells of
   // one series.
   std::vector<int> present, past, series;
+  double level;
   int permutations;
 };
 

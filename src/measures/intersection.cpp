@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "information/drawn_interval.h"
 #include "information/redundancy.h"
 
 namespace infobound {
@@ -63,26 +64,6 @@ Matrix without_readout(const Matrix& stimulus_choice,
       stimulus_choice.rowwise().sum().cwiseInverse().asDiagonal() *
       stimulus_choice;
   return given.transpose().lazyProduct(stimulus_response);
-}
-
-// The draws are given that there is any intersection, whose chance is `some`.
-// Their square roots are nearly normal. The least of several noisy amounts lies
-// below the least of their means, so the interval reaches out from both the
-// draws' centre and the estimate.
-void add_uncertainty(const Eigen::ArrayXd& draws, double some, double level,
-                     Intersection& out) {
-  out.sd = std::sqrt(some * (draws - out.estimate).square().mean() +
-                     (1 - some) * out.estimate * out.estimate);
-  const Eigen::ArrayXd roots = draws.sqrt();
-  const double centre = roots.mean(), own = std::sqrt(out.estimate);
-  const double sd = std::sqrt((roots - centre).square().sum() / (kDraws - 1));
-  const auto reach = [&](double tail) {
-    return -sd * lower_normal_quantile(std::min(tail / some, 0.5));
-  };
-  const double tail = (1 - level) / 2, below = tail - (1 - some);
-  const double low = below > 0 ? std::min(centre, own) - reach(below) : 0;
-  out.interval = {std::pow(std::max(low, 0.0), 2),
-                  std::pow(std::max(centre, own) + reach(tail), 2)};
 }
 
 }  // namespace
@@ -196,7 +177,9 @@ IntersectionFit fit_intersection(const Task& task, const Measure& response,
   // decides.
   const double some = logistic(std::min(
       {of_stimulus.log_odds, of_choice.log_odds, of_behaviour.log_odds}));
-  add_uncertainty(draws, some, level, out);
+  const DrawnInterval drawn = drawn_interval(out.estimate, draws, some, level);
+  out.sd = drawn.sd;
+  out.interval = drawn.ends;
   return {out, Readout(task, tuning), std::sqrt(within.drift.effect_on_score)};
 }
 

@@ -94,6 +94,10 @@ measures <- list(
     found <- mi_choice(x, label, ".choice", 1, 1, window, 19)
     list(unlist(found[choice_columns]))
   },
+  feature_transfer = function(x, label, ...) {
+    found <- mi_feature_transfer(x, 1, 2, label, 0.5, 0.5, window, NULL, 19)
+    list(unlist(found[feature_fields]))
+  },
   timing = function(x, label, ...) {
     found <- mi_timing(x[1], label, window, resolutions = 0.5)
     list(found$estimate, one = found$n_effective)
@@ -178,6 +182,7 @@ test_that("every measure takes several labels, and drops missing ones", {
     \(x, ...) mi_pairs(x, ..., window = window),
     \(x, ...) mi_transfer(x, 1, 2, 0.25, ...),
     \(x, ...) mi_choice(x, ..., width = 1),
+    \(x, ...) mi_feature_transfer(x, 1, 2, ..., width = 1),
     \(x, ...) mi_timing(x, ..., window = window, resolutions = 0.5),
     \(x, ...) mi_direct(x, ..., window = window, step = 0.1, word_lengths = 1)
   )

@@ -35,6 +35,8 @@ paired <- mi_pairs(two, window = c(0, 0.2))
 transfer <- mi_transfer(two, "a", "b", 0.02)
 chosen <- list(x = recording, width = 0.1)
 chosen$x$trials$choice <- count > 3
+featured <- list(x = two, from = "a", to = "b", width = 0.1)
+features <- do.call(mi_feature_transfer, featured)
 tracked <- list(
   spikes = data.frame(unit = "u", time = 1:9 / 3),
   samples = data.frame(time = 1:30 / 10, x = 1:3), variable = ~x
@@ -141,6 +143,9 @@ valid_calls <- list(
   plot.mi_timing = list(x = mi_timing(recording, window = c(0, 0.2))),
   mi_choice = chosen,
   plot.mi_choice = list(x = do.call(mi_choice, chosen)),
+  mi_feature_transfer = featured,
+  summary.mi_feature_transfer = list(object = features),
+  plot.mi_feature_transfer = list(x = features),
   mi_direct = direct,
   plot.mi_direct = list(x = do.call(mi_direct, direct)),
   mi_test = list(scan = units_scan),

@@ -87,6 +87,7 @@ measure_signals <- function(x) {
     \() mi_decode(x, window = window)$estimate,
     \() mi_decode_scan(x, width = 0.3, folds = 4)$estimate,
     \() mi_pairs(x, window = window, pairs = 1:2)[c("estimate", "shuffled")],
+    \() tidy(mi_feature_transfer(x, 1, 2, width = 0.2, permutations = 19)),
     \() mi_timing(x[1], window = c(0, 0.4), resolutions = 0.2)$estimate,
     \() mi_transfer(x, 1, 2, 0.1, permutations = 19)[c("estimate", "p_value")]
   )

@@ -1,0 +1,157 @@
+withr::local_seed(1)
+poisson_bins <- function(rates) {
+  array(stats::rpois(length(rates), rates), dim(rates))
+}
+# Four bins of 0.1 s, with a response from bin `onset` on.
+tuned_rates <- function(s, onset) 2 + outer(2 * s, 1:4 >= onset)
+heard_from <- function(sender) poisson_bins(1 + 2 * cbind(2, sender[, -4]))
+units_of <- function(s, ...) {
+  as_spike_trials(
+    simplify2array(list(...)), s,
+    bin_width = 0.1, units = ...names()
+  )
+}
+sent <- function(x, ..., from = "a", to = "b") {
+  mi_feature_transfer(x, from, to, width = 0.1, ...)
+}
+s <- sample(rep(1:4, 60))
+a <- poisson_bins(tuned_rates(s, 2))
+chain <- units_of(s, a = a, b = heard_from(a), z = poisson_bins(0 * a + 3))
+found <- sent(chain, lag = 1:2 / 10, permutations = 99)
+
+test_that("the amounts of the exact tables are right, also given a third", {
+  cases <- exact_tables("fit")
+  expect_length(cases, 11)
+  for (case in cases) {
+    amount <- function(given = NULL) {
+      cpp_feature_amount(
+        lapply(c(2, 3, 4, given), case$two, target = 1),
+        lapply(c(2, 1, 4, given), case$two, target = 3)
+      ) / log(2)
+    }
+    expect_lt(abs(amount() - case$values[["FIT_imin"]]), 1e-5)
+    if ("cFIT_imin" %in% names(case$values)) {
+      expect_lt(abs(amount(5) - case$values[["cFIT_imin"]]), 1e-5)
+    }
+  }
+})
+
+test_that("estimates and their null are those of the true distributions", {
+  s <- sample(rep(1:4, 500))
+  a <- poisson_bins(cbind(2 * s, 1))
+  b <- poisson_bins(cbind(3, 1 + 2 * a[, 1]))
+  fit <- sent(units_of(s, a = a, b = b))
+  sender <- poisson_table(2 * 1:4)
+  receiver <- sender %*% outer(1 + 2 * 0:60, 0:60, \(m, k) stats::dpois(k, m))
+  expect_lt(abs(fit$estimate - table_bits(receiver)), 0.05)
+  expect_lt(abs(fit$null - table_bits(4 * t(receiver) %*% sender)), 0.04)
+  expect_lt(fit$null, fit$conf_low)
+  expect_lt(fit$conf_high - fit$conf_low, 0.15)
+})
+
+test_that("a link is found at its time and lag, and in its direction", {
+  expect_equal(found$start, c(1:3, 2:3) / 10)
+  expect_equal(found$lag, rep(1:2, 3:2) / 10)
+  expect_identical(which(found$p_adjusted <= 0.05), 2L)
+  best <- summary(found)
+  expect_equal(c(best$lag, best$onset), c(0.1, 0.3))
+  expect_identical(best$peak_null, found$null[2])
+  back <- sent(chain, from = "b", to = "a", permutations = 99)
+  expect_gt(min(back$p_adjusted), 0.05)
+  expect_identical(summary(sent(chain))$windows, 0L)
+})
+
+test_that("transfer rises with the signal's weight, and not with the noise's", {
+  s <- sample(rep(1:4, 75))
+  noise <- matrix(stats::rnorm(600, 0, 2), 300)
+  at_weights <- function(of_signal, of_noise) {
+    heard <- cbind(noise[, 2], of_signal * s + of_noise * noise[, 1])
+    heard[, 2] <- heard[, 2] + withr::with_seed(2, stats::rnorm(300, 0, 2))
+    x <- signal_trials(array(c(s, s, noise, heard), c(300, 2, 3)), s, 10)
+    mi_feature_transfer(x, 1:2, 3)$estimate
+  }
+  by_signal <- vapply(c(0, 1, 2), at_weights, numeric(2), of_noise = 1)
+  expect_true(all(diff(by_signal[1, ]) > 0.03))
+  expect_lt(max(by_signal[, 1], by_signal[2, ]), 0.02)
+  expect_lt(by_signal[1, 2], at_weights(1, 0)[1])
+})
+
+test_that("neither latency, a shared gain nor shared noise passes for a link", {
+  p <- replicate(20, {
+    s <- sample(rep(1:4, 30))
+    gain <- exp(stats::rnorm(120, 0, 0.4))
+    noise <- poisson_bins(tuned_rates(s, 5))
+    x <- units_of(
+      s,
+      a = poisson_bins(gain * tuned_rates(s, 2)) + noise,
+      b = poisson_bins(gain * tuned_rates(s, 3)), c = heard_from(noise)
+    )
+    sent(x, to = c("b", "c"), permutations = 19)$p_value[c(2, 5)]
+  })
+  expect_lte(max(rowSums(p <= 0.05)), stats::qbinom(0.99, 20, 0.05))
+})
+
+test_that("a given unit takes away only what it shares", {
+  idle <- sent(chain, given = "z", permutations = 99)
+  expect_lt(abs(idle$estimate[2] - found$estimate[2]), 0.03)
+  expect_lte(idle$p_value[2], 0.05)
+  expect_output(print(idle), "given unit z")
+  x <- units_of(s, a = poisson_bins(1 + 2 * a), b = heard_from(a), z = a)
+  expect_lte(sent(x, permutations = 99)$p_value[2], 0.05)
+  common <- sent(x, given = "z", permutations = 99)
+  expect_lt(common$estimate[2], 0.03)
+  expect_gt(common$p_value[2], 0.05)
+  everyone <- sent(x, from = NULL, to = NULL, given = "z")
+  expect_setequal(everyone$from, c("a", "b"))
+})
+
+test_that("a missing sample leaves its trial out of those cells alone", {
+  values <- simplify2array(list(a, heard_from(a))) + 0
+  holed <- replace(values, cbind(1:40, 2, 1), NA)
+  fit <- mi_feature_transfer(signal_trials(holed, s, 10), 1, 2, permutations = 9)
+  expect_identical(fit$n, c(240L, 200L, 240L))
+  rest <- signal_trials(values[-(1:40), , ], s[-(1:40)], 10)
+  expect_equal(fit$estimate[2], mi_feature_transfer(rest, 1, 2)$estimate[2])
+})
+
+test_that("a lag need not be a whole number of steps", {
+  x <- signal_trials(simplify2array(list(a, heard_from(a))) + 0, s, 10)
+  sparse <- mi_feature_transfer(x, 1, 2, step = 0.2)
+  expect_equal(sparse$start, 0.2)
+  expect_equal(sparse$estimate, mi_feature_transfer(x, 1, 2)$estimate[2])
+})
+
+test_that("silent units transfer nothing, and threads change nothing", {
+  x <- units_of(s, a = a, b = heard_from(a) * (col(a) > 2), c = 0 * a)
+  run <- function(threads) {
+    withr::with_seed(1, sent(
+      x,
+      from = NULL, to = NULL, permutations = 19, threads = threads
+    ))
+  }
+  fit <- run(1)
+  expect_identical(run(2), fit)
+  silent <- fit[fit$from == "c" | fit$to == "c", ]
+  expect_true(all(silent$estimate == 0 & silent$p_value == 1))
+  expect_gt(fit$estimate[2], 0.2)
+  expect_contains_text(plot(fit), "Peak feature transfer (bits)")
+})
+
+test_that("the plot has the map, and the best lag over its null", {
+  drawing <- drawn(plot(found))
+  values <- cbind(found$estimate[1:3], c(NA, found$estimate[4:5]))
+  expect_heat(drawing, values, c(0, max(found$estimate)))
+  time <- 1:3 / 10 + 0.05
+  expect_drawn(drawing, "plotXY", time, found$null[1:3])
+  expect_band(drawing, time, found$conf_low[1:3], found$conf_high[1:3])
+})
+
+test_that("what cannot be measured is refused", {
+  expect_refusal(sent(chain, given = "a"), "third unit")
+  expect_refusal(sent(chain, given = c("z", "a")), "one unit")
+  expect_refusal(sent(chain, lag = 0.05), "at least")
+  expect_refusal(sent(chain, lag = 0.4), "No window is left")
+  expect_refusal(sent(chain, step = 2e-5), "10,000")
+  expect_refusal(sent(chain, fdr = TRUE), "permutations")
+  expect_refusal(sent(chain, stimulus = continuous(stimulus)), "is measured")
+})
