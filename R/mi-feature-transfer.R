@@ -41,7 +41,8 @@
 #' not for its edges. Without permutations, nothing is called significant.
 #'
 #' A common input that changes within the trial, and reaches the sender first,
-#' still looks like a link. If you recorded it, pass it as `given`.
+#' still looks like a link. If you recorded it, pass it as `given`. A link shows
+#' only in the noise that it passes on, so a sender with none cannot be tested.
 #'
 #' @section Limits:
 #' 10,000 pairs of time and lag, 2 million rows, 100 stimuli and 10,000

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "support/algebra.h"
 #include "support/special.h"
 
 namespace infobound {
@@ -35,7 +35,7 @@ double scaled_tail(double n, double p) {
   return 1 / fraction;
 }
 
-using Weights = std::vector<double>;
+using Weights = Vector;
 
 // Distributions of the event's probability, as weights on a grid.
 class Mixture {
@@ -51,14 +51,11 @@ class Mixture {
   // Samples of one size and count, with rows over the grid.
   struct Kind {
     double copies;
-    std::vector<double> likelihood, unseen;
+    Vector likelihood, unseen;
   };
 
   void lay_grid(const Samples& samples);
   Weights beta(double log_shape) const;
-  static double mean(const std::vector<double>& row, const Weights& weights) {
-    return std::inner_product(row.begin(), row.end(), weights.begin(), 0.0);
-  }
 
   Context& context_;
   std::vector<double> log_p_, log_q_;
@@ -101,11 +98,11 @@ Mixture::Mixture(Context& context, const Samples& samples) : context_(context) {
     }
     for (std::size_t k = 0; k < copies.size(); ++k) {
       if (copies[k] == 0) continue;
-      std::vector<double> row(points), weighted(points);
+      Vector row(points), weighted(points);
       for (std::size_t g = 0; g < points; ++g) {
         row[g] = k * log_p_[g] + (size - k) * log_q_[g];
       }
-      const double top = *std::max_element(row.begin(), row.end());
+      const double top = row.maxCoeff();
       for (std::size_t g = 0; g < points; ++g) {
         row[g] = std::exp(std::max(row[g] - top, kLeastLogLikelihood));
         weighted[g] = row[g] * unseen[g];
@@ -120,15 +117,14 @@ Mixture::Mixture(Context& context, const Samples& samples) : context_(context) {
 Weights Mixture::beta(double log_shape) const {
   const double a = std::exp(log_shape - log_q_[centre_]);
   const double b = std::exp(log_shape - log_p_[centre_]);
-  Weights weights(log_p_.size());
+  std::vector<double> weights(log_p_.size());
   for (std::size_t g = 0; g < weights.size(); ++g) {
     weights[g] = a * log_p_[g] + b * log_q_[g];
   }
   weights.front() -= std::log(-std::expm1(-a * kGridStep));
   weights.back() -= std::log(-std::expm1(-b * kGridStep));
   normalise_logs(weights);
-  for (double& weight : weights) weight = std::max(weight, kLeastWeight);
-  return weights;
+  return Weights::Map(weights.data(), weights.size()).cwiseMax(kLeastWeight);
 }
 
 // By golden section, from an event that is all or none to one that is constant.
@@ -138,7 +134,7 @@ Weights Mixture::likeliest_beta() const {
     const Weights weights = beta(log_shape);
     double sum = 0;
     for (const Kind& kind : kinds_) {
-      sum += kind.copies * std::log(mean(kind.likelihood, weights));
+      sum += kind.copies * std::log(kind.likelihood.dot(weights));
     }
     return sum;
   };
@@ -158,20 +154,15 @@ Weights Mixture::likeliest_beta() const {
 }
 
 Weights Mixture::refined(Weights weights) const {
-  std::vector<double> pull(weights.size());
+  Vector pull(weights.size());
   for (int step = 0; step < kSteps; ++step) {
     context_.checkpoint();
-    std::fill(pull.begin(), pull.end(), 0);
+    pull.setZero();
     for (const Kind& kind : kinds_) {
-      const double share =
-          kind.copies / copies_ / mean(kind.likelihood, weights);
-      for (std::size_t g = 0; g < pull.size(); ++g) {
-        pull[g] += share * kind.likelihood[g];
-      }
+      pull += kind.copies / (copies_ * kind.likelihood.dot(weights)) *
+              kind.likelihood;
     }
-    for (std::size_t g = 0; g < pull.size(); ++g) {
-      weights[g] = std::max(weights[g] * pull[g], kLeastWeight);
-    }
+    weights = weights.cwiseProduct(pull).cwiseMax(kLeastWeight);
   }
   return weights;
 }
@@ -179,8 +170,8 @@ Weights Mixture::refined(Weights weights) const {
 double Mixture::unseen_entropy(const Weights& weights) const {
   double sum = 0;
   for (const Kind& kind : kinds_) {
-    sum += kind.copies * mean(kind.unseen, weights) /
-           mean(kind.likelihood, weights);
+    sum +=
+        kind.copies * kind.unseen.dot(weights) / kind.likelihood.dot(weights);
   }
   return sum;
 }

@@ -25,6 +25,7 @@ class Words {
 
   int length() const { return length_; }
   int starts() const { return raster_.bins - length_ + 1; }
+  int trials() const { return raster_.trials; }
   int distinct() const { return distinct_; }
   const int* at(int start) const { return &ids_[start * raster_.trials]; }
 
@@ -100,7 +101,8 @@ class WordCounter {
       : context_(context),
         words_(words),
         counts_(words.distinct()),
-        class_(words.distinct()) {}
+        class_(words.distinct()),
+        found_(words.distinct() + 1) {}
 
   // Adds the pool's entropies, times `share`.
   void add(const Stimuli& stimuli, bool whole, double share,
@@ -111,15 +113,28 @@ class WordCounter {
   }
 
  private:
-  void count(int id) {
-    if (counts_[id]++ == 0) found_.push_back(id);
+  // Counts the repeats' words at one time. It has no branch, for speed.
+  void count(const std::vector<Repeat>& repeats, int start, bool turned) {
+    const int starts = words_.starts(), trials = words_.trials();
+    const int* const ids = words_.at(0);
+    int* const counts = counts_.data();
+    int* found = found_.data() + distinct_;
+    for (const Repeat repeat : repeats) {
+      int at = start + turned * repeat.turn;
+      at -= starts * (at >= starts);
+      const int id = *found = ids[at * trials + repeat.trial];
+      found += counts[id]++ == 0;
+    }
+    distinct_ = found - found_.data();
   }
 
   // Calls visit(id, count) for each word counted, and starts afresh.
   template <typename Visit>
   void take_counts(const Visit& visit) {
-    for (const int id : found_) visit(id, std::exchange(counts_[id], 0));
-    found_.clear();
+    for (std::size_t k = 0; k < distinct_; ++k) {
+      visit(found_[k], std::exchange(counts_[found_[k]], 0));
+    }
+    distinct_ = 0;
   }
 
   // It also sorts the words into classes.
@@ -127,10 +142,7 @@ class WordCounter {
     const double n = 1.0 * trials_in(stimuli) * words_.starts();
     for (int start = 0; start < words_.starts(); ++start) {
       if (start % 16 == 0) context_.checkpoint();
-      const int* const ids = words_.at(start);
-      for (const auto& repeats : stimuli) {
-        for (const Repeat repeat : repeats) count(ids[repeat.trial]);
-      }
+      for (const auto& repeats : stimuli) count(repeats, start, false);
     }
     const double psi = digamma(n);
     std::array<double, 3> rare = {};
@@ -156,10 +168,7 @@ class WordCounter {
         members_.size(), std::vector<double>(repeats.size() + 1));
     for (int start = 0; start < starts; ++start) {
       if (start % 16 == 0) context_.checkpoint();
-      for (const Repeat repeat : repeats) {
-        const int at = start + repeat.turn;
-        count(words_.at(at < starts ? at : at - starts)[repeat.trial]);
-      }
+      count(repeats, start, true);
       take_counts([&](int id, int k) { ++pairs[class_[id]][k]; });
     }
     return pairs;
@@ -201,7 +210,9 @@ class WordCounter {
   const Words& words_;
   // By word.
   std::vector<int> counts_, class_;
+  // The words counted so far are its first `distinct_`.
   std::vector<int> found_;
+  std::size_t distinct_ = 0;
   // By class: its number of words.
   std::vector<int> members_;
 };
