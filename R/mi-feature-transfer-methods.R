@@ -85,6 +85,9 @@ plot.mi_feature_transfer <- function(x, alpha = 0.05, ...) {
     return(invisible(x))
   }
   if (mapped) plot_times_by_lags(open_table(x), alpha)
+  if (all(peaks$from == peaks$from[1])) {
+    frame$main <- paste("From", peaks$from[1])
+  }
   if (nrow(peaks) == 1) frame$main <- drawing$courses$series[1]
   plot_courses(drawing$courses, drawing$key, frame, ...)
   invisible(x)

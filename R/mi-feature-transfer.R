@@ -2,8 +2,8 @@
 #'
 #' [mi_transfer()] measures all that one unit's past says about another, which
 #' may be noise. Feature transfer (Celotto and others 2023) is the part that is
-#' about the stimulus. It is measured over trials, at each time and lag. It needs
-#' no bins, and takes spikes or signals.
+#' about the stimulus. It is measured over trials, at each time and lag. It
+#' needs no bins, and takes spikes or signals.
 #'
 #' @section The amount:
 #' It is the information about the stimulus that the sender had `lag` seconds
@@ -12,11 +12,11 @@
 #' present. So it shows when information *arrives*: a link that has long carried
 #' the same message transfers nothing new.
 #'
-#' What several responses share is the redundancy of Williams and Beer, on tables
-#' from the posterior of [bbmi()]. `sd` comes from draws of those tables. With
-#' `given`, whatever the third unit's past also shares is taken off. Where the
-#' responses' tuning leaves room for less than `1 / (2 * n)` nats, which is below
-#' what `n` trials resolve, the estimate is 0.
+#' What several responses share is the redundancy of Williams and Beer, on
+#' tables from the posterior of [bbmi()]. `sd` comes from draws of those tables.
+#' With `given`, whatever the third unit's past also shares is taken off. Where
+#' the responses' tuning leaves room for less than `1 / (2 * n)` nats, which is
+#' below what `n` trials resolve, the estimate is 0.
 #'
 #' @section The null is not zero:
 #' Two units that follow the stimulus with different latencies have feature
@@ -31,14 +31,15 @@
 #' * The sender predicts the receiver better than it would with no link. It is
 #'   shuffled within stimuli, between trials in which its mean over the whole
 #'   `window` is alike. So a gain that the units share for a whole trial, or a
-#'   drift, does not pass for a link, although it lifts the estimate above `null`.
+#'   drift, does not pass for a link, although it lifts the estimate above
+#'   `null`.
 #' * The sender's past and the receiver's present each tell more about the
 #'   stimulus than the receiver's past. The two are exchanged in random trials.
 #' * With `given`, the same exchange shows that the sender adds to that unit.
 #'
 #' `p_adjusted` is corrected over all times and lags of a pair by cluster mass,
-#' where a cluster is a run of windows at one lag. It speaks for the cluster, and
-#' not for its edges. Without permutations, nothing is called significant.
+#' where a cluster is a run of windows at one lag. It speaks for the cluster,
+#' and not for its edges. Without permutations, nothing is called significant.
 #'
 #' A common input that changes within the trial, and reaches the sender first,
 #' still looks like a link. If you recorded it, pass it as `given`. A link shows
@@ -53,8 +54,8 @@
 #'   means all units but `given`. Each pair must have been recorded together.
 #' @param stimulus The names of one or more labels; see [infobound-experiment].
 #'   Numbers are taken as labels.
-#' @param width,step Numbers: the width of a window, and the time from one to the
-#'   next, in seconds. For signals, `width` is one sample by default.
+#' @param width,step Numbers: the width of a window, and the time from one to
+#'   the next, in seconds. For signals, `width` is one sample by default.
 #' @param lag Numeric vector of times in seconds, each at least `width`.
 #' @param window Two numbers, in seconds, between which both the present and the
 #'   past must lie. `NULL` means the whole trial.
@@ -65,7 +66,8 @@
 #' @inheritParams bbmi_scan
 #' @return A data frame of class `mi_feature_transfer`, with
 #'   [methods][infobound_table]. It has a row for each pair, lag and window:
-#' * `from` and `to`, the `start` and `end` of the receiver's present, and `lag`.
+#' * `from` and `to`, the `start` and `end` of the receiver's present, and
+#'   `lag`.
 #' * `estimate`, `sd`, `conf_low`, `conf_high` and `null`.
 #' * With permutations, `p_value` and `p_adjusted`.
 #' * `n`, the trials used, and `n_effective`, what they are worth given drift.
@@ -195,9 +197,11 @@ feature_cells <- function(present, about, call) {
   skipped <- findInterval(present$start[1] + lags - 2, present$start)
   count <- length(present$start) - skipped
   if (min(count) == 0) {
+    ends <- from_ns(range(present))
+    span <- format_interval(ends[1], ends[2]) # nolint: object_usage_linter.
     abort_infobound(c(
       "No window is left after a {.arg lag} of {max(about$lags)} s in
-       {format_interval(from_ns(present$start[1]), from_ns(max(present$end)))}.",
+       {span}.",
       i = "It is in seconds, not milliseconds or bins."
     ), call = call)
   }

@@ -52,8 +52,8 @@ accuracy <- function() {
   for (name in names(models)) {
     rates <- models[[name]]
     all <- expand.grid(s = 1:4, x = 0:30, y = 0:90, p = 0:30)
-    chance <- dpois(all$x, rates[[1]](all$s)) * dpois(all$p, rates[[3]](all$s)) *
-      dpois(all$y, rates[[2]](all$s, all$x))
+    chance <- dpois(all$x, rates[[1]](all$s)) *
+      dpois(all$p, rates[[3]](all$s)) * dpois(all$y, rates[[2]](all$s, all$x))
     truth <- exact_transfer(array(proportions(chance), c(4, 31, 91, 31)))
     for (n in c(80, 300)) {
       fits <- do.call(rbind, replicate(runs, simplify = FALSE, {

@@ -45,8 +45,8 @@ means all units but \code{given}. Each pair must have been recorded together.}
 \item{stimulus}{The names of one or more labels; see \link{infobound-experiment}.
 Numbers are taken as labels.}
 
-\item{width, step}{Numbers: the width of a window, and the time from one to the
-next, in seconds. For signals, \code{width} is one sample by default.}
+\item{width, step}{Numbers: the width of a window, and the time from one to
+the next, in seconds. For signals, \code{width} is one sample by default.}
 
 \item{lag}{Numeric vector of times in seconds, each at least \code{width}.}
 
@@ -76,7 +76,8 @@ nats.}
 A data frame of class \code{mi_feature_transfer}, with
 \link[=infobound_table]{methods}. It has a row for each pair, lag and window:
 \itemize{
-\item \code{from} and \code{to}, the \code{start} and \code{end} of the receiver's present, and \code{lag}.
+\item \code{from} and \code{to}, the \code{start} and \code{end} of the receiver's present, and
+\code{lag}.
 \item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{null}.
 \item With permutations, \code{p_value} and \code{p_adjusted}.
 \item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
@@ -90,8 +91,8 @@ times and lags. For more than four pairs it draws a map of their peaks.
 \description{
 \code{\link[=mi_transfer]{mi_transfer()}} measures all that one unit's past says about another, which
 may be noise. Feature transfer (Celotto and others 2023) is the part that is
-about the stimulus. It is measured over trials, at each time and lag. It needs
-no bins, and takes spikes or signals.
+about the stimulus. It is measured over trials, at each time and lag. It
+needs no bins, and takes spikes or signals.
 }
 \section{The amount}{
 
@@ -101,11 +102,11 @@ can be no more than what the sender's past tells about the receiver's
 present. So it shows when information \emph{arrives}: a link that has long carried
 the same message transfers nothing new.
 
-What several responses share is the redundancy of Williams and Beer, on tables
-from the posterior of \code{\link[=bbmi]{bbmi()}}. \code{sd} comes from draws of those tables. With
-\code{given}, whatever the third unit's past also shares is taken off. Where the
-responses' tuning leaves room for less than \code{1 / (2 * n)} nats, which is below
-what \code{n} trials resolve, the estimate is 0.
+What several responses share is the redundancy of Williams and Beer, on
+tables from the posterior of \code{\link[=bbmi]{bbmi()}}. \code{sd} comes from draws of those tables.
+With \code{given}, whatever the third unit's past also shares is taken off. Where
+the responses' tuning leaves room for less than \code{1 / (2 * n)} nats, which is
+below what \code{n} trials resolve, the estimate is 0.
 }
 
 \section{The null is not zero}{
@@ -123,18 +124,20 @@ feature transfer needs every one of them to pass:
 \item The sender predicts the receiver better than it would with no link. It is
 shuffled within stimuli, between trials in which its mean over the whole
 \code{window} is alike. So a gain that the units share for a whole trial, or a
-drift, does not pass for a link, although it lifts the estimate above \code{null}.
+drift, does not pass for a link, although it lifts the estimate above
+\code{null}.
 \item The sender's past and the receiver's present each tell more about the
 stimulus than the receiver's past. The two are exchanged in random trials.
 \item With \code{given}, the same exchange shows that the sender adds to that unit.
 }
 
 \code{p_adjusted} is corrected over all times and lags of a pair by cluster mass,
-where a cluster is a run of windows at one lag. It speaks for the cluster, and
-not for its edges. Without permutations, nothing is called significant.
+where a cluster is a run of windows at one lag. It speaks for the cluster,
+and not for its edges. Without permutations, nothing is called significant.
 
 A common input that changes within the trial, and reaches the sender first,
-still looks like a link. If you recorded it, pass it as \code{given}.
+still looks like a link. If you recorded it, pass it as \code{given}. A link shows
+only in the noise that it passes on, so a sender with none cannot be tested.
 }
 
 \section{Limits}{

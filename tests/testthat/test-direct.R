@@ -67,7 +67,7 @@ doublets <- function(p, repeats) {
   first[, -(1:2)] + first[, seq_len(length(p) - 2)]
 }
 
-test_that("trains that ignore the stimulus carry nothing, whatever their past", {
+test_that("trains that ignore the stimulus carry nothing, even in bursts", {
   regular <- function() {
     events <- matrix(stats::rpois(12 * 400, 0.6), 400)
     t(diff(apply(events, 2, cumsum) %/% 4))[, -(1:20)]

@@ -108,7 +108,8 @@ test_that("a given unit takes away only what it shares", {
 test_that("a missing sample leaves its trial out of those cells alone", {
   values <- simplify2array(list(a, heard_from(a))) + 0
   holed <- replace(values, cbind(1:40, 2, 1), NA)
-  fit <- mi_feature_transfer(signal_trials(holed, s, 10), 1, 2, permutations = 9)
+  holed <- signal_trials(holed, s, 10)
+  fit <- mi_feature_transfer(holed, 1, 2, permutations = 9)
   expect_identical(fit$n, c(240L, 200L, 240L))
   rest <- signal_trials(values[-(1:40), , ], s[-(1:40)], 10)
   expect_equal(fit$estimate[2], mi_feature_transfer(rest, 1, 2)$estimate[2])
