@@ -117,12 +117,20 @@ cpp_cross_validate <- function(features, tests, plan, keep_probabilities, contro
     .Call(`_infobound_cpp_cross_validate`, features, tests, plan, keep_probabilities, control)
 }
 
+cpp_decoder_statistics <- function(features, tests, plan, moves, labellings, permutations, control) {
+    .Call(`_infobound_cpp_decoder_statistics`, features, tests, plan, moves, labellings, permutations, control)
+}
+
 cpp_fit_decoder <- function(features, plan, control) {
     .Call(`_infobound_cpp_fit_decoder`, features, plan, control)
 }
 
-cpp_decode <- function(saved, features, control) {
-    .Call(`_infobound_cpp_decode`, saved, features, control)
+cpp_decode <- function(saved, features, stratum, control) {
+    .Call(`_infobound_cpp_decode`, saved, features, stratum, control)
+}
+
+cpp_locate <- function(grid, probabilities, control) {
+    .Call(`_infobound_cpp_locate`, grid, probabilities, control)
 }
 
 cpp_density <- function(problem, evidence_only, control) {

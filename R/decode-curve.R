@@ -37,13 +37,15 @@ mi_decode_curve <- function(x, stimulus = "stimulus", window, sizes = NULL,
                             base = 2,
                             na.rm = FALSE, # nolint: object_name_linter.
                             threads = getOption("infobound.threads", 2),
-                            condition = NULL, time = NULL, level = 0.95) {
+                            condition = NULL, time = NULL, level = 0.95,
+                            decoder = c("auto", "linear", "kernel")) {
   check_given(x)
+  decoder <- check_choice(decoder)
   repeats <- check_count(repeats, max = 1e4)
   base <- check_base(base)
   level <- check_number(level, 0, 1, open = TRUE)
   settings <- decoding_settings(
-    folds, rlang::enquo(train), rlang::enquo(test), threads
+    folds, rlang::enquo(train), rlang::enquo(test), threads, decoder
   )
   roles <- list(
     stimulus = rlang::enquo(stimulus), condition = rlang::enquo(condition),
@@ -93,7 +95,7 @@ decode_sets <- function(sets, features, plan, base, level, control) {
   n <- length(sets)
   units <- length(plan$units %||% plan$session)
   by_trial <- 0
-  estimates <- accuracy <- numeric(n)
+  estimates <- success <- numeric(n)
   for (k in seq_len(n)) {
     # A unit may have several features, which come in turn.
     used <- rep_len(seq_len(units), ncol(features)) %in% sets[[k]]
@@ -103,7 +105,7 @@ decode_sets <- function(sets, features, plan, base, level, control) {
     )
     score <- score_decoding(decoded, plan, base)
     estimates[k] <- score$estimate
-    accuracy[k] <- score$accuracy
+    success[k] <- score[[success_name(plan)]]
     by_trial <- by_trial + from_nats(decoded$information, base) / n
     control$report(k / n)
   }
@@ -116,7 +118,8 @@ decode_sets <- function(sets, features, plan, base, level, control) {
   score[c("estimate", "sd", "df")] <- list(mean(estimates), sd, error$df)
   data.frame(
     size, score[c("estimate", "sd")], decoder_interval(score, level), spread,
-    accuracy = mean(accuracy), repeats = n, n = score$n
+    stats::setNames(list(mean(success)), success_name(plan)),
+    repeats = n, n = score$n
   )
 }
 

@@ -3,25 +3,28 @@
 #' @param drift List from `population_drift()`.
 #' @inheritParams plan_population
 #' @return A list: each row's `fold`, and its `part` within which trials may be
-#'   joined; and flags for whether `runs` were kept whole, and whether some were
-#'   `unheld`, being too few.
+#'   joined; and flags for whether `runs` were kept whole, whether some were
+#'   `unheld`, being too few, and whether a measured stimulus `glides`, so that
+#'   neighbouring trials have nearly the same value.
 #' @noRd
 assign_folds <- function(design, units, rows, drift, trials, settings) {
   timelines <- drift$timelines
   used <- unlist(timelines, use.names = FALSE)
   of_row <- match(trials$real, trials$real[used])
+  slow <- varies_slowly(drift) &
+    c(tapply(design$timed[units], design$session[units], any))
+  glides <- !is.null(trials$grid) && any(slow)
   if (!is.null(trials$group)) {
     part <- match(trials$group[used], unique(trials$group[used]))
     fold <- deal_folds(trials$kind[used], part, settings$folds)
     return(list(
-      part = part[of_row], fold = fold[of_row], runs = FALSE, unheld = FALSE
+      part = part[of_row], fold = fold[of_row], runs = FALSE, unheld = FALSE,
+      glides = glides
     ))
   }
 
-  runs <- lapply(timelines, function(own) number_runs(trials$y[own]))
-  fewest <- vapply(runs, function(own) min(own$of), 0)
-  slow <- varies_slowly(drift) &
-    c(tapply(design$timed[units], design$session[units], any))
+  runs <- lapply(timelines, stimulus_runs, trials)
+  fewest <- vapply(runs, `[[`, 0, "fewest")
   kept_whole <- slow & fewest >= 3
   unheld <- slow & !kept_whole
   if (any(unheld)) check_steady(drift, runs[unheld][[1]], settings$call)
@@ -34,28 +37,64 @@ assign_folds <- function(design, units, rows, drift, trials, settings) {
     ((own$number - 1) * folds) %/% own$of + 1
   })
   fold <- unlist(fold, use.names = FALSE)[of_row]
-  list(part = fold, fold = fold, runs = any(kept_whole), unheld = any(unheld))
+  list(
+    part = fold, fold = fold, runs = any(kept_whole), unheld = any(unheld),
+    glides = glides
+  )
+}
+
+#' The runs of a session's stimulus, and the `fewest` that any value has
+#'
+#' @param timeline Integer vector of rows, in order of time.
+#' @inheritParams plan_population
+#' @return As `number_runs()`. A measured stimulus has no runs to keep whole, so
+#'   its trials are numbered, and `fewest` counts its visits to each side.
+#' @noRd
+stimulus_runs <- function(timeline, trials) {
+  y <- trials$y[timeline]
+  grid <- trials$grid
+  if (is.null(grid)) {
+    runs <- number_runs(y)
+    return(c(runs, list(fewest = min(runs$of))))
+  }
+  list(
+    number = seq_along(y), of = length(y),
+    fewest = count_visits(grid$places[y, , drop = FALSE], grid$periods)
+  )
 }
 
 #' Refuse responses that drift where runs are too few to hold out
 #'
 #' A refusal stops the user's script, so it takes decisive evidence.
 #'
-#' @param runs List from `number_runs()`.
+#' @param runs List from `stimulus_runs()`.
 #' @param call Environment of the user's call.
 #' @inheritParams assign_folds
 #' @noRd
 check_steady <- function(drift, runs, call) {
-  if (drift$log_bf > log(100)) {
-    abort_infobound(c(
+  if (drift$log_bf <= log(100)) {
+    return()
+  }
+  cause <- if (is.null(runs[["y"]])) {
+    c(
+      "The responses drift over trials, and the stimulus visits each side of its
+       range only {runs$fewest} time{?s}, so no fold can tell tuning from
+       drift.",
+      i = "It must visit each side 3 times."
+    )
+  } else {
+    c(
       "The responses drift over trials, and the stimulus
        {.val {as.character(runs$y[which.min(runs$of)])}} came in only
        {min(runs$of)} run{?s}, so no fold can tell tuning from drift.",
-      i = "Each stimulus needs 3 separate runs.",
-      i = "If the trials are not in order of time, pass
-           {.code independent = TRUE}."
-    ), call = call)
+      i = "Each stimulus needs 3 separate runs."
+    )
   }
+  abort_infobound(c(
+    cause,
+    i = "If the trials are not in order of time, pass
+         {.code independent = TRUE}."
+  ), call = call)
 }
 
 #' Deal each session's trials into folds, spreading every stimulus evenly
@@ -66,8 +105,7 @@ check_steady <- function(drift, runs, call) {
 #' @return A list like `timelines`, of folds.
 #' @noRd
 deal_sessions <- function(rows, timelines, trials, folds) {
-  kinds <- max(trials$kind)
-  fewest <- Reduce(pmin, lapply(rows, \(own) tabulate(trials$kind[own], kinds)))
+  fewest <- fewest_in_cells(rows, trials$kind)
   # Each stimulus starts where the last stopped, which evens out the folds.
   start <- c(0, cumsum(fewest))
   lapply(timelines, function(own) {

@@ -12,6 +12,8 @@
 #'   `worst`, the least that a trial could have scored; and `tuning`, a matrix
 #'   with a row for each fold. Its column `inner` is the information shown
 #'   within the training set, by which a fold may choose among sets of features.
+#'   A measured stimulus adds the matrix `error`, and for the first test's own
+#'   trials the values `located` and the `blind_error` of a guess without them.
 #' @noRd
 cross_decode <- function(features, plan, control, tests = list(features),
                          probabilities = FALSE) {
@@ -19,7 +21,7 @@ cross_decode <- function(features, plan, control, tests = list(features),
     length(plan$session) == ncol(features), length(plan$y) == nrow(features)
   )
   decoded <- cpp_cross_validate(features, tests, plan, probabilities, control)
-  settings <- c("shrinkage", "select", "gain", "lapse", "inner")
+  settings <- c("shrinkage", "select", "gain", "lapse", "kernel", "inner")
   decoded$tuning <- matrix(
     decoded$tuning,
     ncol = length(settings), byrow = TRUE, dimnames = list(NULL, settings)
@@ -36,12 +38,25 @@ cross_decode <- function(features, plan, control, tests = list(features),
 #' @noRd
 score_decoding <- function(decoded, plan, base) {
   information <- from_nats(decoded$information, base)
-  c(held_out_mean(information, plan$group), list(
+  score <- c(held_out_mean(information, plan$group), list(
     worst = from_nats(decoded$worst, base),
     ceiling = from_nats(decoded$ceiling, base),
-    accuracy = colMeans(decoded$guess == as.integer(plan$y), na.rm = TRUE),
     n = as.integer(colSums(!is.na(information)))
   ))
+  score[[success_name(plan)]] <- if (is.null(plan$grid)) {
+    colMeans(decoded$guess == as.integer(plan$y), na.rm = TRUE)
+  } else {
+    apply(decoded$error, 2, stats::median, na.rm = TRUE)
+  }
+  score
+}
+
+#' The name of the figure that says how good the guesses were
+#'
+#' @param plan A plan or a fit.
+#' @noRd
+success_name <- function(plan) {
+  if (is.null(plan[["grid"]])) "accuracy" else "error"
 }
 
 #' The mean of trials' scores, with its standard error over groups of them
@@ -80,27 +95,24 @@ decoder_interval <- function(score, level) {
   )
 }
 
-#' A decoder made from all the training trials, as a plain list
-#'
-#' @inheritParams cross_decode
-#' @noRd
-fit_decoder <- function(features, plan, control) {
-  prior <- proportions(tabulate(plan$y[plan$train], nlevels(plan$y)))
-  c(cpp_fit_decoder(features, plan, control), list(prior = prior))
-}
-
 #' A decoder's probability of each stimulus, for each trial
 #'
-#' @param decoder List from `fit_decoder()`.
+#' @param decoder List from `cpp_fit_decoder()`.
+#' @param stratum Integer vector over the trials, perhaps with `NA`.
 #' @inheritParams cross_decode
 #' @inheritParams run_core
 #' @noRd
-decoder_probabilities <- function(decoder, features, call = caller_env()) {
-  absent <- !stats::complete.cases(features)
-  features[absent, ] <- 0
-  probabilities <- run_core(function(control) {
-    cpp_decode(decoder, features, control)
+decoder_probabilities <- function(decoder, features,
+                                  stratum = rep(1L, nrow(features)),
+                                  call = caller_env()) {
+  stratum[!stats::complete.cases(features)] <- NA
+  run_core(function(control) {
+    probabilities <- matrix(NA_real_, nrow(features), NROW(decoder$prior))
+    for (own in split(seq_along(stratum), stratum)) {
+      probabilities[own, ] <- cpp_decode(
+        decoder, features[own, , drop = FALSE], stratum[own[1]], control
+      )
+    }
+    probabilities
   }, "Decoding", call = call)
-  probabilities[absent, ] <- NA
-  probabilities
 }

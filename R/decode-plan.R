@@ -5,14 +5,15 @@
 #' @inheritParams mi_decode
 #' @noRd
 decoding_settings <- function(folds = 10, train = NULL, test = NULL,
-                              threads = 1, call = caller_env()) {
+                              threads = 1, decoder = "linear",
+                              call = caller_env()) {
   given <- function(condition) {
     if (!is.null(condition) && !rlang::quo_is_null(condition)) condition
   }
   list(
     folds = check_count(folds, 2, 1000, call = call),
     train = given(train), test = given(test),
-    threads = check_threads(threads, call), call = call
+    threads = check_threads(threads, call), decoder = decoder, call = call
   )
 }
 
@@ -50,7 +51,6 @@ decoding_design <- function(x, roles, na_rm, independent, call = caller_env()) {
     if (unstated) roles$stimulus <- "stimulus"
     design <- read_design(x, roles, na_rm, independent, "stimulus", call = call)
   }
-  check_labelled(design, call)
   design
 }
 
@@ -102,7 +102,8 @@ trial_roles <- function(settings, trials) {
 #' @param windows List from `spike_windows()` or `spike_window()`.
 #' @inheritParams trial_roles
 #' @return The list of `plan_population()`, with `units` (their positions), each
-#'   feature's `session`, and the names of those `left_out`.
+#'   feature's `session`, the names of those `left_out`, and the `root_offset`
+#'   of its counts, which is `NA` for other responses.
 #' @noRd
 plan_decoding <- function(design, windows, settings) {
   x <- design$x
@@ -124,7 +125,8 @@ plan_decoding <- function(design, windows, settings) {
   c(plan_population(design, units, rows, responses, trials, settings), list(
     units = units,
     session = rep(design$session[units], 1 + response_kind(x)$angles),
-    left_out = x$units$unit[-units]
+    left_out = x$units$unit[-units],
+    root_offset = if (response_kind(x)$counts) root_offset else NA_real_
   ))
 }
 
@@ -144,7 +146,7 @@ plan_features <- function(design, features, rows, settings, unit = 1L) {
     design, unit, list(rows[used]), list(features[used, , drop = FALSE]),
     trials, settings
   )
-  c(plan, list(session = rep(1L, ncol(features))))
+  c(plan, list(session = rep(1L, ncol(features)), root_offset = NA_real_))
 }
 
 #' The units to keep, when the one with fewest trials sets the number for all
@@ -163,39 +165,6 @@ units_worth_joining <- function(rows, roles) {
   }
   kept <- enough(roles$train) & enough(roles$test)
   if (any(kept)) which(kept) else seq_along(rows)
-}
-
-#' Relabellings of a plan that keep its folds and groups as they were
-#'
-#' @param plan List from `plan_decoding()`.
-#' @return A list for `relabel_plan()`. Labels move between items, which are
-#'   trials or whole groups.
-#' @noRd
-plan_relabellings <- function(plan) {
-  pure <- constant_within(plan$y, plan$group) &&
-    constant_within(plan$stratum, plan$group)
-  whole <- pure && !(plan$runs && plan$drift$log_bf < 0)
-  item <- if (whole) plan$group else seq_along(plan$y)
-  first <- which(!duplicated(item))
-  within <- if (plan$runs) plan$fold else if (!pure) plan$group else 0 * item
-  keys <- c(list(within), plan[c("train", "test", "stratum")])
-  list(
-    shuffles = shuffle_plan(row_codes(keys)[first]),
-    first = first, item = match(item, item[first])
-  )
-}
-
-#' A plan under one of its relabellings
-#'
-#' @param relabellings List from `plan_relabellings()`.
-#' @param number Whole number; 0 is the observed order.
-#' @inheritParams plan_relabellings
-#' @noRd
-relabel_plan <- function(plan, relabellings, number) {
-  donors <- draw_shuffles(relabellings$shuffles, 1, number)
-  donors <- relabellings$first[donors][relabellings$item]
-  moved <- c("y", "fold", "inner")
-  replace(plan, moved, lapply(plan[moved], `[`, donors))
 }
 
 #' What a plan allowed for, as lines of a report
@@ -219,6 +188,7 @@ describe_decoding <- function(about) {
     },
     switch(about$drift,
       runs = "Stimuli came in runs; against drift, each was kept in one fold.",
+      stretches = "The stimulus varies slowly, so folds are stretches of time.",
       steady = "Stimuli came in a few long runs, with no sign of drift.",
       doubtful = c(
         "Stimuli came in a few long runs, with some sign of drift.",
@@ -258,7 +228,7 @@ drift_remedy <- function(plan) {
   if (plan$unheld) {
     c("steady", "doubtful")[1 + wanders(plan$drift)]
   } else {
-    c("none", "runs")[1 + plan$runs]
+    c("none", if (plan$glides) "stretches" else "runs")[1 + plan$runs]
   }
 }
 

@@ -30,21 +30,28 @@ check_decoder_size <- function(trials, units, call) {
 
 #' The stimulus of every row, as a factor of the values that are in use
 #'
-#' @param design A design.
-#' @param used Integer vector of rows.
-#' @param call Environment of the user's call.
+#' @inheritParams stimulus_grid
+#' @return A list of that factor, `y`; or for a measured stimulus, the list of
+#'   `stimulus_grid()`.
 #' @noRd
-decoded_stimuli <- function(design, used, call) {
+decoded_stimuli <- function(design, rows, call) {
   y <- design$columns$stimulus
-  levels <- levels(y)[tabulate(y[used], nlevels(y)) > 0]
-  if (length(levels) < 2 || length(levels) > 200) {
-    abort_infobound(
-      "{.arg stimulus} must take 2 to 200 values, not {length(levels)}.",
-      call = call
-    )
+  if (is.double(y)) {
+    return(stimulus_grid(design, rows, call))
   }
-  structure(match(levels(y), levels)[y], levels = levels, class = "factor")
+  levels <- levels(y)[tabulate(y[unlist(rows, FALSE, FALSE)], nlevels(y)) > 0]
+  if (length(levels) < 2 || length(levels) > 200) {
+    abort_infobound(c(
+      "{.arg stimulus} must take 2 to 200 values, not {length(levels)}.",
+      i = if (length(levels) > 200) measured_hint
+    ), call = call)
+  }
+  codes <- match(levels(y), levels)[y]
+  list(y = structure(codes, levels = levels, class = "factor"))
 }
+
+measured_hint <-
+  "Mark a measured stimulus with {.fn continuous} or {.fn circular}."
 
 # Anscombe's square root of x + 3/8 evens out the variance of counts.
 root_offset <- 3 / 8

@@ -11,15 +11,17 @@
 #' @return A list: `sources` (trials by units, of rows); by trial, in order of
 #'   time, `y`, `stratum`, `train`, `test`, `fold`, `inner` (the fold for
 #'   tuning) and `group`; the flag `pseudo`; the `conditions` as text; the
-#'   verdict on `drift`; and `runs` and `unheld`, from `assign_folds()`.
+#'   verdict on `drift`; the flags of `assign_folds()`; the kind of `decoder`;
+#'   and for a measured stimulus, the `values` and `grid` of `stimulus_grid()`.
 #' @noRd
 plan_population <- function(design, units, rows, responses, trials, settings) {
   used <- unlist(rows, use.names = FALSE)
   real <- trials$real <- design$real
-  trials$y <- decoded_stimuli(design, used, settings$call)
+  trials <- c(trials, decoded_stimuli(design, rows, settings$call))
   trials$stratum <- design_cells(design, "condition", 12)
   trials$group <- design$labels$groups
-  check_units_saw_stimuli(rows, trials, settings$call)
+  measured <- !is.null(trials$grid)
+  if (!measured) check_units_saw_stimuli(rows, trials, settings$call)
   # Trials that most units share come first, so that they stay whole.
   sharing <- tabulate(real[used], max(real))
   luck <- replace(sharing, sharing > 0, stats::runif(sum(sharing > 0)))
@@ -33,12 +35,17 @@ plan_population <- function(design, units, rows, responses, trials, settings) {
   drift <- population_drift(design, units, rows, responses, settings$call)
   dealt <- assign_folds(design, units, rows, drift, trials, settings)
 
-  cell <- row_codes(list(dealt$part, trials$kind))
+  cell <- row_codes(c(
+    list(dealt$part, trials$kind), if (measured) as.data.frame(trials$values)
+  ))
+  if (measured) check_values_shared(rows, cell, settings$call)
   sources <- join_within_cells(rows, cell, trials, settings$call)
   first <- sources[, 1]
   plan <- lapply(trials[c("y", "stratum", "train", "test")], `[`, first)
   plan$fold <- match(dealt$fold[first], sort(unique(dealt$fold[first])))
-  plan$group <- if (dealt$runs) {
+  plan$group <- if (dealt$runs && measured) {
+    plan$fold
+  } else if (dealt$runs) {
     appearance_codes(list2DF(plan[c("fold", "y", "stratum")]))
   } else if (is.null(trials$group)) {
     seq_along(first)
@@ -50,8 +57,12 @@ plan_population <- function(design, units, rows, responses, trials, settings) {
   } else {
     deal_folds(trials$kind[first] * 1000 + plan$fold, plan$group, 5)
   }
-  check_decodable(plan, settings$call)
-  c(plan, dealt[c("runs", "unheld")], list(
+  if (!measured) check_stimuli_repeat(plan, settings$call)
+  check_decodable(plan, settings)
+  if (measured) plan$values <- trials$values[first, , drop = FALSE]
+  plan$grid <- trials$grid
+  c(plan, dealt[c("runs", "unheld", "glides")], list(
+    decoder = settings$decoder,
     sources = sources, pseudo = any(real[sources] != real[first]),
     conditions = trials$text, drift = drift[names(no_drift)],
     sample = if (dealt$unheld) design_sample(design, first, TRUE)
@@ -67,9 +78,7 @@ plan_population <- function(design, units, rows, responses, trials, settings) {
 join_within_cells <- function(rows, cell, trials, call) {
   cells <- unique(cell[rows[[1]]])
   cell <- match(cell, cells)
-  size <- Reduce(function(size, own) {
-    pmin(size, tabulate(cell[own], length(cells)))
-  }, rows, Inf)
+  size <- fewest_in_cells(rows, cell, length(cells))
   if (sum(size) == 0) {
     abort_infobound(c(
       "No group or fold holds a trial of one stimulus from every unit.",
@@ -86,6 +95,30 @@ join_within_cells <- function(rows, cell, trials, call) {
     own[sequence(tabulate(cell[own], length(cells))) <= size[cell[own]]]
   }))
   sources[order(trials$real[sources[, 1]]), , drop = FALSE]
+}
+
+#' The fewest rows that any unit has in each cell
+#'
+#' @param cells Whole number: how many there are.
+#' @inheritParams join_within_cells
+#' @noRd
+fewest_in_cells <- function(rows, cell, cells = max(cell)) {
+  Reduce(\(size, own) pmin(size, tabulate(cell[own], cells)), rows, Inf)
+}
+
+#' Refuse units that share too few values of a measured stimulus to be joined
+#'
+#' @inheritParams join_within_cells
+#' @noRd
+check_values_shared <- function(rows, cell, call) {
+  shared <- sum(fewest_in_cells(rows, cell))
+  if (shared < min(lengths(rows)) / 2) {
+    abort_infobound(c(
+      "Trials of different units are joined only at the same value of a measured
+       stimulus, which leaves {shared} of {min(lengths(rows))}.",
+      i = "Decode each session by itself, or {.fn round} the stimulus."
+    ), call = call)
+  }
 }
 
 #' Refuse a unit that has too few training trials of some stimulus
@@ -107,12 +140,12 @@ check_units_saw_stimuli <- function(rows, trials, call) {
   }
 }
 
-#' Refuse a population that cannot be cross-validated
+#' Refuse a stimulus with too few trials or groups to train on
 #'
 #' @param plan List of `y`, `train`, `test`, `fold` and `group`.
 #' @param call Environment of the user's call.
 #' @noRd
-check_decodable <- function(plan, call) {
+check_stimuli_repeat <- function(plan, call) {
   own <- lapply(plan, `[`, plan$train)
   sizes <- lengths(lapply(split(own$group, own$y), unique))
   if (min(sizes) < 3) {
@@ -121,9 +154,20 @@ check_decodable <- function(plan, call) {
     abort_infobound(c(
       "The stimulus {.val {names(which.min(sizes))}} is in only
        {few} to train on; 3 are needed.",
-      i = "Leave it out, or join it to another."
+      i = "Leave it out, or join it to another.",
+      i = if (max(sizes) < 3) measured_hint
     ), call = call)
   }
+}
+
+#' Refuse a population that cannot be cross-validated
+#'
+#' @inheritParams check_stimuli_repeat
+#' @inheritParams trial_roles
+#' @noRd
+check_decodable <- function(plan, settings) {
+  call <- settings$call
+  own <- lapply(plan, `[`, plan$train)
   held_out <- tabulate(own$fold[!duplicated(own$group)])
   if (sum(held_out) - max(held_out) < 2) {
     abort_infobound(c(
@@ -137,9 +181,16 @@ check_decodable <- function(plan, call) {
       call = call
     )
   }
-  if (as.double(length(plan$y)) * length(sizes) > 1e7) {
+  if (as.double(length(plan$y)) * nlevels(plan$y) > 1e7) {
     abort_infobound(
       "Trials times stimuli may be 10 million at most. Use fewer of either.",
+      call = call
+    )
+  }
+  if (settings$decoder == "kernel" && length(plan$y) > 2e5) {
+    abort_infobound(
+      "The kernel decoder takes 200,000 trials at most, not
+       {format_count(length(plan$y))}.",
       call = call
     )
   }

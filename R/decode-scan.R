@@ -62,7 +62,9 @@ mi_decode_scan <- function(x, stimulus = "stimulus", width, step = width,
                            independent = FALSE, level = 0.95, base = 2,
                            na.rm = FALSE, # nolint: object_name_linter.
                            threads = getOption("infobound.threads", 2),
-                           condition = NULL) {
+                           condition = NULL,
+                           decoder = c("auto", "linear", "kernel")) {
+  decoder <- check_choice(decoder)
   width <- window_width(check_recording(x), width)
   about <- list(
     generalise = check_flag(generalise),
@@ -71,7 +73,7 @@ mi_decode_scan <- function(x, stimulus = "stimulus", width, step = width,
     level = check_number(level, 0, 1, open = TRUE), base = check_base(base)
   )
   settings <- decoding_settings(
-    folds, rlang::enquo(train), rlang::enquo(test), threads
+    folds, rlang::enquo(train), rlang::enquo(test), threads, decoder
   )
   design <- decoding_design(x, list(
     stimulus = rlang::enquo(stimulus), condition = rlang::enquo(condition),
@@ -86,7 +88,8 @@ mi_decode_scan <- function(x, stimulus = "stimulus", width, step = width,
   n <- length(windows$start)
   check_decode_scan_size(n, length(plan$sources), about)
 
-  parts <- run_decode_scan(x, plan, windows, about, settings)
+  relabellings <- if (permutations > 0) plan_relabellings(plan)
+  parts <- run_decode_scan(x, plan, windows, relabellings, about, settings)
   tested <- if (generalise) rep(seq_len(n), n) else seq_len(n)
   rows <- data.frame(lapply(windows, \(edge) from_ns(edge)[tested]))
   if (generalise) {
@@ -96,7 +99,14 @@ mi_decode_scan <- function(x, stimulus = "stimulus", width, step = width,
   key <- names(rows)
   rows <- cbind(rows, do.call(rbind, lapply(parts, `[[`, "observed")))
   if (permutations > 0) {
-    rows <- cbind(rows, test_decoding(parts, about))
+    alike <- tested == rep(seq_len(n), each = length(tested) / n)
+    # A decoder from elsewhere may rank the stimuli well and still mislead.
+    failed <- (!alike | !is.null(plan$conditions)) & rows$estimate <= 0
+    rows <- cbind(rows, test_decoding(parts, failed %in% TRUE, about))
+    rows$null <- replace(rows$estimate, !is.na(rows$estimate), null_estimate(
+      x, plan, windows, which(!is.na(rows$estimate[alike])), relabellings,
+      about, settings
+    ))
   }
   row.names(rows) <- NULL
   about <- c(about, n_windows = n, plan_notes(plan, design, windows))
@@ -124,11 +134,12 @@ check_decode_scan_size <- function(windows, counts, about,
 #' Decode from every window, here or on the user's future plan
 #'
 #' @inheritParams plan_features_in
+#' @inheritParams decode_window
 #' @inheritParams check_decode_scan_size
 #' @inheritParams trial_roles
 #' @return A list by training window, from `decode_window()`.
 #' @noRd
-run_decode_scan <- function(x, plan, windows, about, settings) {
+run_decode_scan <- function(x, plan, windows, relabellings, about, settings) {
   n <- length(windows$start)
   # Counts are made a chunk of windows at a time, as the jobs reach them.
   size <- if (about$generalise) n else max(1, 1e7 %/% length(plan$sources))
@@ -146,7 +157,7 @@ run_decode_scan <- function(x, plan, windows, about, settings) {
   run_jobs(
     seq_len(n), decode_window,
     plan = plan[names(plan) != "sources"], tests = tests, about = about,
-    relabellings = if (about$permutations > 0) plan_relabellings(plan),
+    relabellings = relabellings,
     prepare = if (about$generalise) function(k) tests[[k]] else counts_in,
     label = "Decoding", threads = settings$threads, call = settings$call
   )
@@ -159,7 +170,7 @@ run_decode_scan <- function(x, plan, windows, about, settings) {
 #' @inheritParams cross_decode
 #' @inheritParams check_decode_scan_size
 #' @return A list: `observed`, a data frame with a row for each test;
-#'   `estimates`, a matrix of relabellings by tests; and each test's `drift_p`.
+#'   `statistics`, a matrix of relabellings by tests; and each test's `drift_p`.
 #' @noRd
 decode_window <- function(features, plan, tests, about, relabellings, control) {
   tests <- tests %||% list(features)
@@ -168,45 +179,22 @@ decode_window <- function(features, plan, tests, about, relabellings, control) {
   )
   score$drift_p <- rep(unheld_p(plan, features), length(tests))
   trained <- plan$train & stats::complete.cases(features)
-  usable <- min(tabulate(plan$y[trained], nlevels(plan$y))) >= 3 &
-    score$df > 0 & score$ceiling > 0
+  enough <- if (is.null(plan$grid)) {
+    min(tabulate(plan$y[trained], nlevels(plan$y))) >= 3
+  } else {
+    sum(trained) >= fewest_measured
+  }
+  usable <- enough & score$df > 0 & score$ceiling > 0
   observed <- list2DF(c(
     score[c("estimate", "sd")], decoder_interval(score, about$level),
-    score[c("accuracy", "n")]
+    score[c(success_name(plan), "n")]
   ))
   observed[!usable, names(observed) != "n"] <- NA
-  shuffled <- lapply(seq_len(about$permutations * any(usable)), function(k) {
-    control$report(k / (about$permutations + 1))
-    own <- relabel_plan(plan, relabellings, k)
-    decoded <- cross_decode(features, own, quietly(control), tests)
-    from_nats(colMeans(decoded$information, na.rm = TRUE), about$base)
-  })
-  estimates <- matrix(NA_real_, about$permutations + 1, length(tests))
-  estimates[seq_len(length(shuffled) + 1), usable] <-
-    do.call(rbind, c(list(observed$estimate), shuffled))[, usable]
-  list(observed = observed, estimates = estimates, drift_p = score$drift_p)
-}
-
-#' The columns of a decoding scan that come from its permutations
-#'
-#' @param parts List by training window, from `decode_window()`.
-#' @inheritParams check_decode_scan_size
-#' @noRd
-test_decoding <- function(parts, about) {
-  estimates <- lapply(parts, `[[`, "estimates")
-  own <- rep(TRUE, length(estimates))
-  if (about$generalise) {
-    # An empty column ends the clusters of each training window.
-    estimates <- lapply(estimates, cbind, NA)
-    own <- rep(c(own, FALSE), length(own))
+  statistics <- matrix(NA_real_, about$permutations + 1, length(tests))
+  if (about$permutations > 0 && any(usable)) {
+    statistics[, usable] <- shuffled_statistics(
+      features, plan, tests[usable], relabellings, about$permutations, control
+    )
   }
-  estimates <- do.call(cbind, estimates)
-  p <- lapply(permutation_p(estimates, about$correction), `[`, own)
-  # Shuffles cannot tell tuning from drift where runs are too few.
-  drift_p <- unlist(lapply(parts, `[[`, "drift_p"))
-  data.frame(
-    p_value = pmax(p$p_value, drift_p),
-    p_adjusted = pmax(p$p_adjusted, pmin(length(parts) * drift_p, 1)),
-    null = colMeans(estimates[-1, own, drop = FALSE])
-  )
+  list(observed = observed, statistics = statistics, drift_p = score$drift_p)
 }

@@ -120,12 +120,14 @@ mi_decode <- function(x, stimulus, window, folds = 10, groups = NULL,
                       na.rm = FALSE, # nolint: object_name_linter.
                       train = NULL, test = NULL, independent = FALSE,
                       threads = getOption("infobound.threads", 2),
-                      condition = NULL, time = NULL) {
+                      condition = NULL, time = NULL,
+                      decoder = c("auto", "linear", "kernel")) {
   check_given(x)
+  decoder <- check_choice(decoder)
   level <- check_number(level, 0, 1, open = TRUE)
   base <- check_base(base)
   settings <- decoding_settings(
-    folds, rlang::enquo(train), rlang::enquo(test), threads
+    folds, rlang::enquo(train), rlang::enquo(test), threads, decoder
   )
   roles <- list(
     stimulus = rlang::enquo(stimulus), condition = rlang::enquo(condition),
@@ -136,7 +138,7 @@ mi_decode <- function(x, stimulus, window, folds = 10, groups = NULL,
   fit <- run_core(function(control) {
     list(
       held_out = cross_decode(data$x, plan, control, probabilities = TRUE),
-      decoder = fit_decoder(data$x, plan, quietly(control))
+      decoder = cpp_fit_decoder(data$x, plan, quietly(control))
     )
   }, "Decoding", threads)
 
@@ -149,7 +151,8 @@ mi_decode <- function(x, stimulus, window, folds = 10, groups = NULL,
     list(conf_int = unname(unlist(decoder_interval(score, level)))),
     held_out_tables(fit$held_out, plan, tested, base), data$notes,
     list(
-      decoder = fit$decoder, root = data$root, root_offset = root_offset,
+      decoder = fit$decoder, strata = data$strata, grid = plan$grid,
+      root = data$root, root_offset = root_offset,
       angles = data$angles, measure = data$measure, units = data$units,
       sources = if (!is.null(data$window)) {
         plan$sources[tested, , drop = FALSE]
@@ -165,6 +168,12 @@ upgrade_format.mi_decode <- function(x) { # nolint: object_name_linter.
   if (stored_format(x) == 1) {
     x[c("root_offset", "left_out", "drift")] <- list(0, character(), "none")
   }
+  own <- x$decoder
+  readout <- c(own[c("centre", "weights", "offset")], kind = 0L)
+  x$decoder <- list(
+    shared = c(list(readouts = list(readout)), own[c("gain", "lapse")]),
+    on_separate = 0, prior = own$prior
+  )
   x[c("n_effective", "format_version")] <- list(NA_real_, current_format)
   x
 }
@@ -175,8 +184,8 @@ upgrade_format.mi_decode <- function(x) { # nolint: object_name_linter.
 #' @inheritParams decoding_design
 #' @inheritParams trial_roles
 #' @return A list: `plan`, its `notes`, the features `x`, the `window`, the
-#'   `units`' names, and flags for counts whose square `root` was taken and for
-#'   `angles`.
+#'   `units`' names, any `strata` from `known_strata()`, and flags for counts
+#'   whose square `root` was taken and for `angles`.
 #' @noRd
 decoding_data <- function(x, roles, window, na_rm, independent, settings) {
   call <- settings$call
@@ -189,7 +198,7 @@ decoding_data <- function(x, roles, window, na_rm, independent, settings) {
       plan = plan, notes = plan_notes(plan, design, edges, call),
       x = plan_features_in(design$x, plan, edges)[[1]], window = window,
       units = colnames(plan$sources), root = kind$counts, angles = kind$angles,
-      measure = kind$name
+      measure = kind$name, strata = known_strata(design, plan)
     ))
   }
   if (!missing(window) && !is.null(window)) {
@@ -204,10 +213,11 @@ decoding_data <- function(x, roles, window, na_rm, independent, settings) {
   plan <- plan_features(design, x[rows, , drop = FALSE], rows, settings)
   x <- x[plan$sources, , drop = FALSE]
   root <- all(x >= 0 & x == round(x))
+  if (root) plan$root_offset <- root_offset
   list(
     plan = plan, notes = plan_notes(plan, design, NULL, call),
     x = if (root) sqrt(x + root_offset) else x, units = colnames(x),
-    root = root, angles = FALSE
+    root = root, angles = FALSE, strata = known_strata(design, plan)
   )
 }
 
@@ -218,22 +228,32 @@ decoding_data <- function(x, roles, window, na_rm, independent, settings) {
 #' @inheritParams score_decoding
 #' @noRd
 held_out_tables <- function(held_out, plan, tested, base) {
-  stimulus <- plan$y[tested]
-  stimuli <- levels(stimulus)
-  decoded <- factor(stimuli[held_out$guess[tested]], stimuli)
+  place <- cumsum(plan$test)[tested]
+  fold <- plan$fold[tested]
+  information <- from_nats(held_out$information[tested], base)
+  probabilities <- held_out$probabilities[place, , drop = FALSE]
   tuning <- as.data.frame(held_out$tuning)
+  tuning <- data.frame(
+    fold = seq_len(nrow(tuning)), tuning[names(tuning) != "inner"]
+  )
+  if (!is.null(plan$grid)) {
+    return(list(
+      chance_error = stats::median(held_out$blind_error),
+      trials = data.frame(
+        dimension_columns(plan$values[tested, , drop = FALSE], "stimulus"),
+        fold,
+        dimension_columns(held_out$located[place, , drop = FALSE], "decoded"),
+        error = held_out$error[tested], information
+      ),
+      probabilities = probabilities, tuning = tuning
+    ))
+  }
+  stimulus <- plan$y[tested]
+  colnames(probabilities) <- levels(stimulus)
+  decoded <- factor(levels(stimulus)[held_out$guess[tested]], levels(stimulus))
   list(
     confusion = table(stimulus, decoded),
-    trials = data.frame(
-      stimulus,
-      fold = plan$fold[tested], decoded,
-      information = from_nats(held_out$information[tested], base)
-    ),
-    probabilities = `colnames<-`(
-      held_out$probabilities[cumsum(plan$test)[tested], , drop = FALSE], stimuli
-    ),
-    tuning = data.frame(
-      fold = seq_len(nrow(tuning)), tuning[names(tuning) != "inner"]
-    )
+    trials = data.frame(stimulus, fold, decoded, information),
+    probabilities = probabilities, tuning = tuning
   )
 }

@@ -1,8 +1,9 @@
 #' Read each part of the input as a response, labels or a measure
 #'
 #' @inheritParams new_design
-#' @return The fields of a design that describe its columns, and the
-#'   `stimulus_parts`, each coded by itself.
+#' @return The fields of a design that describe its columns, the
+#'   `stimulus_parts`, each coded by itself, and the names of the
+#'   `condition_parts`.
 #' @noRd
 code_roles <- function(parts, labelled, units, call) {
   read <- lapply(c(stimulus = "stimulus", condition = "condition"), \(role) {
@@ -38,7 +39,8 @@ code_roles <- function(parts, labelled, units, call) {
     labels = lapply(others, function(own) {
       read_parts(own, NULL, call, all_labels = TRUE)$labels[[1]]
     }),
-    stimulus_parts = read$stimulus$coded
+    stimulus_parts = read$stimulus$coded,
+    condition_parts = names(read$condition$coded)
   )
 }
 

@@ -101,6 +101,7 @@ mi_timing <- function(x, stimulus = "stimulus", window, resolutions = NULL,
     x, list(stimulus = rlang::enquo(stimulus), groups = rlang::enquo(groups)),
     na.rm, independent
   )
+  check_labelled(design, environment())
   x <- design$x
   edges <- spike_window(x, window)
   about <- c(role_names(design, c("stimulus", "groups")), list(

@@ -371,6 +371,22 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_decoder_statistics
+Rcpp::NumericMatrix cpp_decoder_statistics(SEXP features, Rcpp::List tests, Rcpp::List plan, Rcpp::List moves, Rcpp::List labellings, int permutations, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_decoder_statistics(SEXP featuresSEXP, SEXP testsSEXP, SEXP planSEXP, SEXP movesSEXP, SEXP labellingsSEXP, SEXP permutationsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type moves(movesSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type labellings(labellingsSEXP);
+    Rcpp::traits::input_parameter< int >::type permutations(permutationsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_decoder_statistics(features, tests, plan, moves, labellings, permutations, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_decoder
 Rcpp::List cpp_fit_decoder(SEXP features, Rcpp::List plan, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_fit_decoder(SEXP featuresSEXP, SEXP planSEXP, SEXP controlSEXP) {
@@ -384,14 +400,27 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_decode
-Rcpp::NumericMatrix cpp_decode(Rcpp::List saved, SEXP features, Rcpp::List control);
-RcppExport SEXP _infobound_cpp_decode(SEXP savedSEXP, SEXP featuresSEXP, SEXP controlSEXP) {
+Rcpp::NumericMatrix cpp_decode(Rcpp::List saved, SEXP features, int stratum, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_decode(SEXP savedSEXP, SEXP featuresSEXP, SEXP stratumSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< Rcpp::List >::type saved(savedSEXP);
     Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< int >::type stratum(stratumSEXP);
     Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_decode(saved, features, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_decode(saved, features, stratum, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_locate
+Rcpp::NumericMatrix cpp_locate(Rcpp::List grid, SEXP probabilities, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_locate(SEXP gridSEXP, SEXP probabilitiesSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type grid(gridSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_locate(grid, probabilities, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1127,8 +1156,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_scan_statistic", (DL_FUNC) &_infobound_cpp_scan_statistic, 4},
     {"_infobound_cpp_tails", (DL_FUNC) &_infobound_cpp_tails, 3},
     {"_infobound_cpp_cross_validate", (DL_FUNC) &_infobound_cpp_cross_validate, 5},
+    {"_infobound_cpp_decoder_statistics", (DL_FUNC) &_infobound_cpp_decoder_statistics, 7},
     {"_infobound_cpp_fit_decoder", (DL_FUNC) &_infobound_cpp_fit_decoder, 3},
-    {"_infobound_cpp_decode", (DL_FUNC) &_infobound_cpp_decode, 3},
+    {"_infobound_cpp_decode", (DL_FUNC) &_infobound_cpp_decode, 4},
+    {"_infobound_cpp_locate", (DL_FUNC) &_infobound_cpp_locate, 3},
     {"_infobound_cpp_density", (DL_FUNC) &_infobound_cpp_density, 3},
     {"_infobound_cpp_expectation", (DL_FUNC) &_infobound_cpp_expectation, 4},
     {"_infobound_cpp_indexed_boundaries", (DL_FUNC) &_infobound_cpp_indexed_boundaries, 2},

@@ -36,7 +36,7 @@ std::unique_ptr<Responses> as_responses(const Rcpp::List& source);
 inline ShufflePlan as_plan(const Rcpp::List& plan) {
   return {from_zero(plan["group"]), from_zero(plan["trials"]),
           Rcpp::as<bool>(plan["shift"]), from_zero(plan["label"]),
-          as_seed(plan["seed"])};
+          as_seed(plan["seed"]), plan.containsElementNamed("apart")};
 }
 
 inline Correction as_correction(const std::string& name) {

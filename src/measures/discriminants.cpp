@@ -28,7 +28,9 @@ struct TrainingSet::Moments {
   double freedom;
   // Its cross product is the scatter that the class means explain, unscaled.
   Matrix explained;
-  // The class means about the centre, and below them the same pulled together.
+  // The class means about the centre.
+  Matrix means;
+  // Those, and below them the same pulled together; or else the smoothed means.
   Matrix targets;
 };
 
@@ -51,10 +53,11 @@ struct TrainingSet::Scratch {
 TrainingSet::TrainingSet(const Algebra& algebra, View x,
                          const std::vector<int>& y, int classes,
                          const std::vector<Index>& part_edges,
-                         const std::vector<Index>& session_edges)
+                         const std::vector<Index>& session_edges, bool sparse)
     : algebra_(algebra),
       classes_(classes),
       trials_(x.rows),
+      sparse_(sparse),
       session_edges_(session_edges) {
   const Index widest = std::clamp(x.rows / 2, kMostAxes, kWidestGram);
   for (std::size_t k = 0; k + 1 < part_edges.size(); ++k) {
@@ -86,7 +89,7 @@ TrainingSet::TrainingSet(const Algebra& algebra, View x,
 }
 
 TrainingSet::Moments TrainingSet::moments(
-    const std::vector<const Part*>& parts) const {
+    const std::vector<const Part*>& parts, const Matrix& smoothed) const {
   const Index features = session_edges_.back();
   Vector sizes = Vector::Zero(classes_), squares = Vector::Zero(features);
   Matrix sums = Matrix::Zero(classes_, features);
@@ -102,7 +105,13 @@ TrainingSet::Moments TrainingSet::moments(
   Moments m{sums.colwise().sum().transpose() / trials, Vector::Zero(features),
             std::max(1.0, trials - present.sum()),
             Matrix::Zero(classes_, features),
-            Matrix::Zero(2 * classes_, features)};
+            Matrix::Zero(classes_, features),
+            Matrix::Zero((smoothed.size() > 0 ? 1 : 2) * classes_, features)};
+  // Laurent and Massart's bound on the largest of many chi-squares.
+  const double contrasts = std::max(present.sum() - 1, 0.0);
+  const double surprise = sparse_ ? std::log(features) : 0;
+  const double chance =
+      contrasts + 2 * std::sqrt(contrasts * surprise) + 2 * surprise;
   Vector means(classes_);
   for (Index j = 0; j < features; ++j) {
     means = sums.col(j).cwiseProduct(inverse) - m.centre[j] * present;
@@ -114,9 +123,14 @@ TrainingSet::Moments TrainingSet::moments(
     const double variance =
         std::max(0.0, total - between) / m.freedom + 0.01 * between / trials;
     const double scale = m.scale[j] = 1 / std::sqrt(variance);
-    const double tuned = std::max(
-        0.0, 1 - (present.sum() - 1) / std::max(between / variance, 1e-9));
     m.explained.col(j) = sums.col(j).cwiseProduct(inverse_root);
+    m.means.col(j) = scale * means;
+    if (smoothed.size() > 0) {
+      m.targets.col(j) = scale * (smoothed.col(j).array() - m.centre[j]);
+      continue;
+    }
+    const double tuned =
+        std::max(0.0, 1 - chance / std::max(between / variance, 1e-9));
     m.targets.col(j).head(classes_) = scale * means;
     m.targets.col(j).tail(classes_) = scale * tuned * means;
   }
@@ -167,7 +181,7 @@ void TrainingSet::solve_by_trials(const std::vector<const Part*>& parts,
   const Index width = session_edges_[session + 1] - first;
   const View targets = View(m.targets).middle_cols(first, width);
   const auto scale = m.scale.segment(first, width);
-  const Matrix means = targets.map().topRows(classes_).transpose().colwise() +
+  const Matrix means = m.means.middleCols(first, width).transpose().colwise() +
                        m.centre.segment(first, width).cwiseProduct(scale);
   Index trials = 0;
   for (const Part* part : parts) trials += part->x.rows;
@@ -204,8 +218,10 @@ void TrainingSet::solve_session(const std::vector<const Part*>& parts,
   const Index width = session_edges_[session + 1] - first;
   const bool formed = parts_[0].grams[session].size() > 0;
   if (formed) form_noise(parts, session, m, scratch.noise);
-  if (width <= kMostAxes)
+  const Index most_axes = std::max<Index>(kMostAxes, 2 * classes_);
+  if (formed && width <= most_axes) {
     return scratch.solve(algebra_, scratch.noise, &solved(0, first), block);
+  }
   if (!formed && has_few_trials(trials_, width)) {
     return solve_by_trials(parts, session, m, scratch, solved);
   }
@@ -222,7 +238,7 @@ void TrainingSet::solve_session(const std::vector<const Part*>& parts,
         .transpose();
   };
   const KrylovSpace space = krylov_space(
-      algebra_, apply, targets, std::min(width, std::max(kMostAxes, block)));
+      algebra_, apply, targets, std::min(width, most_axes));
   Matrix along(solved.rows(), space.basis.cols());
   along.topRows(block) = algebra_.cross(targets, space.basis);
   scratch.solve(algebra_, space.projected, along.data(), block);
@@ -232,11 +248,11 @@ void TrainingSet::solve_session(const std::vector<const Part*>& parts,
       algebra_.times(View(along).middle_rows(block, rest), axes);
 }
 
-Discriminants TrainingSet::without_part(int left_out) const {
+Discriminants TrainingSet::without_part(int left_out, const Matrix& smoothed) const {
   std::vector<const Part*> parts;
   for (const Part& part : parts_) parts.push_back(&part);
   if (left_out >= 0) parts.erase(parts.begin() + left_out);
-  const Moments m = moments(parts);
+  const Moments m = moments(parts, smoothed);
   const Index block = m.targets.rows();
   Matrix solved(kShrinkages.size() * block, m.targets.cols());
   solved.topRows(block) = m.targets;
@@ -248,17 +264,21 @@ Discriminants TrainingSet::without_part(int left_out) const {
   }
   const Matrix midway =
       (0.5 * m.targets).rowwise() + m.centre.cwiseProduct(m.scale).transpose();
-  Discriminants fit{std::move(solved), Vector::Zero(kCandidates * classes_)};
+  Discriminants fit{std::move(solved), Vector::Zero(kShrinkages.size() * block)};
   for (Index j = 0; j < midway.cols(); ++j) {
     double* weight = &fit.weights(0, j);
     double* offset = fit.offset.data();
     const double scale = m.scale[j];
     for (std::size_t k = 0; k < kShrinkages.size(); ++k) {
-      // Blocks are short, and of even length.
-      for (Index row = 0; row < block; row += 2, weight += 2, offset += 2) {
+      // Blocks are too short for Eigen's own loops.
+      for (Index row = 0; row + 1 < block; row += 2, weight += 2, offset += 2) {
         using Pair = Eigen::Array2d;
         Pair::Map(offset) -= Pair::Map(weight) * Pair::Map(&midway(row, j));
         Pair::Map(weight) *= scale;
+      }
+      if (block % 2 == 1) {
+        *offset++ -= *weight * midway(block - 1, j);
+        *weight++ *= scale;
       }
     }
   }

@@ -9,13 +9,13 @@
 
 namespace infobound {
 
+// The scores of a trial x are weights x + offset, with a block of a row for
+// each class for each candidate.
+//
 // Each shrinkage of the noise covariance towards its diagonal is tried with the
 // class means as they are, and then with each feature's means pulled together
 // as far as noise could explain their spread, which silences untuned ones.
-constexpr int kCandidates = 2 * kShrinkages.size();
-
-// The scores of a trial x are weights x + offset, with a block of a row for
-// each class for each candidate.
+// Means that were smoothed are tried only as they are.
 struct Discriminants {
   Matrix weights;
   Vector offset;
@@ -26,13 +26,16 @@ struct Discriminants {
 class TrainingSet {
  public:
   // Both edges run from 0: over the rows of x for parts, and over its columns
-  // for sessions, between which the noise is known to be uncorrelated.
+  // for sessions, between which the noise is known to be uncorrelated. If few
+  // features are likely to be tuned, `sparse` silences all that the largest
+  // noise among them could explain.
   TrainingSet(const Algebra& algebra, View x, const std::vector<int>& y,
               int classes, const std::vector<Index>& part_edges,
-              const std::vector<Index>& session_edges);
+              const std::vector<Index>& session_edges, bool sparse);
 
-  // -1 leaves out none.
-  Discriminants without_part(int left_out) const;
+  // -1 leaves out none. `smoothed` is empty, or the means of classes by
+  // features.
+  Discriminants without_part(int left_out, const Matrix& smoothed) const;
 
  private:
   struct Part {
@@ -49,7 +52,7 @@ class TrainingSet {
   struct Moments;
   struct Scratch;
 
-  Moments moments(const std::vector<const Part*>& parts) const;
+  Moments moments(const std::vector<const Part*>& parts, const Matrix& smoothed) const;
   void form_noise(const std::vector<const Part*>& parts, std::size_t session,
                   const Moments& moments, Matrix& noise) const;
   Matrix times_noise(const std::vector<const Part*>& parts, std::size_t session,
@@ -64,6 +67,7 @@ class TrainingSet {
   const Algebra& algebra_;
   const int classes_;
   const Index trials_;
+  const bool sparse_;
   const std::vector<Index>& session_edges_;
   std::vector<Part> parts_;
 };

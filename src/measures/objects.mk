@@ -1,11 +1,15 @@
 MEASURES = glue_decode.o glue_pairs.o glue_scan.o glue_timing.o glue_tuning.o \
-  measures/calibration.o measures/cross_validation.o measures/decoder.o \
+  measures/calibration.o measures/cell_grid.o measures/conditional_decoder.o \
+  measures/decoder_test.o measures/expansion.o \
+  measures/cross_validation.o measures/decoder.o \
   measures/discriminants.o measures/matched_bins.o measures/pairs.o \
   measures/scan.o measures/shrunk_solver.o measures/spike_metric.o \
   measures/transfer.o measures/tuning.o measures/tuning_shifts.o \
   measures/unseen_entropy.o measures/word_entropy.o
 
 MEASURES_HEADERS = $(ANALYSIS_HEADERS) measures/calibration.h \
+  measures/cell_grid.h measures/conditional_decoder.h measures/decoder_test.h \
+  measures/expansion.h \
   measures/cross_validation.h measures/decoder.h measures/discriminants.h \
   measures/matched_bins.h measures/pairs.h measures/scan.h \
   measures/shrunk_solver.h measures/shrunk_solver_body.h \

@@ -1,0 +1,152 @@
+#include "measures/expansion.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "support/krylov.h"
+
+namespace infobound {
+namespace {
+
+// In sds. A rare burst would otherwise rule all its unit's products.
+constexpr double kFarthest = 4;
+// In more dimensions, all trials are about equally far from all landmarks.
+constexpr Index kBumpAxes = 8;
+constexpr Index kProductAxes = 16;
+// Products are nearly uncorrelated, so many of them are cut into small blocks.
+constexpr Index kWholeBlock = 65, kSmallBlock = 8;
+
+// Those of m variables and a constant, less the constant itself.
+Index products_of(Index m) { return m * (m + 3) / 2; }
+
+void standardise(const Expansion& expansion, Matrix& x) {
+  for (Index j = 0; j < x.cols(); ++j) {
+    x.col(j) = ((x.col(j).array() - expansion.centre[j]) * expansion.scale[j])
+                   .max(-kFarthest)
+                   .min(kFarthest);
+  }
+}
+
+Matrix products(const Matrix& z) {
+  Matrix out(z.rows(), products_of(z.cols()));
+  Index at = 0;
+  for (Index j = 0; j < z.cols(); ++j) {
+    out.col(at++) = z.col(j);
+    for (Index k = 0; k <= j; ++k) {
+      out.col(at++) = z.col(j).cwiseProduct(z.col(k));
+    }
+  }
+  return out;
+}
+
+Matrix bumps(const Algebra& algebra, const Matrix& z, const Matrix& landmarks) {
+  Matrix out = algebra.times(z, landmarks);
+  const Vector own = z.rowwise().squaredNorm() / 2;
+  for (Index k = 0; k < out.cols(); ++k) {
+    out.col(k).array() -= own.array() + landmarks.col(k).squaredNorm() / 2;
+  }
+  algebra.exp(out);
+  return out;
+}
+
+// Evenly spread rows, as columns.
+Matrix spread_rows(const Matrix& z, Index most) {
+  Matrix out(z.cols(), std::min(most, z.rows()));
+  for (Index k = 0; k < out.cols(); ++k) {
+    out.col(k) = z.row((2 * k + 1) * z.rows() / (2 * out.cols())).transpose();
+  }
+  return out;
+}
+
+// Near the leading principal axes, which is all that a kernel needs.
+Matrix leading_axes(const Algebra& algebra, const Matrix& z) {
+  const auto scatter = [&](View columns) {
+    return algebra.cross(z, algebra.times(z, columns));
+  };
+  const Matrix axes = krylov_spectrum(algebra, scatter,
+                                      spread_rows(z, kProductAxes),
+                                      std::min(z.cols(), 3 * kProductAxes))
+                          .vectors;
+  return axes.cols() > 0 ? axes : Matrix::Zero(z.cols(), 1);
+}
+
+}  // namespace
+
+Matrix Expansion::operator()(const Algebra& algebra, Matrix x) const {
+  if (kind == Kind::kPlain) return x;
+  if (kind == Kind::kSquares) return x.cwiseAbs2();
+  standardise(*this, x);
+  if (axes.size() > 0) x = algebra.times(x, axes);
+  return kind == Kind::kProducts ? products(x) : bumps(algebra, x, landmarks);
+}
+
+Index Expansion::width(Index responses) const {
+  if (kind == Kind::kBumps) return landmarks.cols();
+  if (kind != Kind::kProducts) return responses;
+  return products_of(axes.size() > 0 ? axes.cols() : responses);
+}
+
+std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
+                                         Index most) {
+  Matrix z = x.map();
+  Expansion quadratic{Expansion::Kind::kProducts, centre_columns(z),
+                      inverse_sds(z), {}, {}};
+  z = x.map();
+  standardise(quadratic, z);
+  Expansion gaussian = quadratic;
+  gaussian.kind = Expansion::Kind::kBumps;
+
+  const Matrix axes = x.cols > kBumpAxes ? leading_axes(algebra, z)
+                                         : Matrix::Identity(x.cols, x.cols);
+  if (products_of(x.cols) > most) {
+    Index kept = std::min(kProductAxes, axes.cols());
+    while (products_of(kept) > most) --kept;
+    quadratic.axes = axes.leftCols(kept);
+  }
+  gaussian.axes = axes.leftCols(std::min(kBumpAxes, axes.cols()));
+  const Matrix along = algebra.times(z, gaussian.axes);
+  // The kernel's variance is half that of the trials, summed over the axes.
+  const double spread = along.squaredNorm() / along.rows();
+  const double sharpness = spread > 0 ? std::sqrt(2 / spread) : 0;
+  gaussian.axes *= sharpness;
+  gaussian.landmarks = sharpness * spread_rows(along, kLandmarks);
+  return {std::move(quadratic), std::move(gaussian)};
+}
+
+std::vector<Index> kernel_blocks(Index features) {
+  std::vector<Index> edges;
+  const Index size = features <= kWholeBlock ? features : kSmallBlock;
+  for (Index at = 0; at < features; at += size) edges.push_back(at);
+  edges.push_back(features);
+  return edges;
+}
+
+Matrix take_rows(View x, const std::vector<int>& rows) {
+  Matrix out(rows.size(), x.cols);
+  for (Index j = 0; j < x.cols; ++j) {
+    const double* const from = x.data + j * x.step;
+    for (Index i = 0; i < out.rows(); ++i) out(i, j) = from[rows[i]];
+  }
+  return out;
+}
+
+Vector centre_columns(Matrix& x) {
+  Vector means(x.cols());
+  for (Index j = 0; j < x.cols(); ++j) {
+    const double first = x(0, j);
+    x.col(j).array() -= first;
+    const double rest = x.col(j).mean();
+    x.col(j).array() -= rest;
+    means[j] = first + rest;
+  }
+  return means;
+}
+
+Vector inverse_sds(const Matrix& centred) {
+  const Eigen::ArrayXd variance =
+      centred.colwise().squaredNorm().transpose() / centred.rows();
+  return (variance > 0).select(variance.rsqrt(), 0);
+}
+
+}  // namespace infobound
