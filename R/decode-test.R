@@ -34,12 +34,14 @@ shuffled_statistics <- function(features, plan, tests, relabellings,
   } else {
     coarse_labellings(plan)
   }
-  if (max(plan$stratum) > 1) {
-    # Each level of the condition may have a code of its own.
-    labellings <- c(labellings, list(
-      row_codes(list(labellings[[1]], plan$stratum))
-    ))
+  labelling <- function(y, strata = 1) {
+    list(y = y, contrasts = max(length(unique(y)) - strata, 1))
   }
+  strata <- length(unique(plan$stratum))
+  labellings <- c(lapply(labellings, labelling), if (strata > 1) {
+    # Each level of the condition may have a code of its own.
+    list(labelling(row_codes(list(labellings[[1]], plan$stratum)), strata))
+  })
   cpp_decoder_statistics(
     features, tests, plan, relabellings, labellings, permutations, control
   )

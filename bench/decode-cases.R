@@ -109,3 +109,12 @@ naive_bayes_error <- function(case, fold, bins) {
   if (period > 0) steps <- pmin(steps, period - steps)
   median(sqrt(rowSums(steps^2)))
 }
+
+#' Counts as a recording, with one window of 0.1 s for each matrix
+#'
+#' @param windows List of matrices of trials by units.
+#' @param y Vector: the stimulus.
+recording_of <- function(windows, y) {
+  counts <- aperm(simplify2array(windows), c(1, 3, 2))
+  infobound::as_spike_trials(counts, data.frame(stimulus = y), bin_width = 0.1)
+}

@@ -202,8 +202,8 @@ Rcpp::NumericMatrix cpp_decoder_statistics(SEXP features, Rcpp::List tests,
                            {},
                            from_zero(plan["fold"]),
                            permutations + 1};
-  for (const SEXP own : labellings) {
-    shuffles.labellings.push_back(from_zero(own));
+  for (const Rcpp::List own : labellings) {
+    shuffles.labellings.push_back({from_zero(own["y"]), own["contrasts"]});
   }
   Context context = make_context(control);
   return to_r(decoder_statistics(context, as_design(plan), shuffles,

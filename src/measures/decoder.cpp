@@ -13,9 +13,11 @@ namespace {
 
 // A few thousand trials are enough to set a few numbers.
 constexpr Index kMostTested = 3000;
-// Features times trials that a kernel may cost unasked: a second or so. It may
-// cost ten times as much when it is asked for.
-constexpr double kKernelWork = 2e6;
+// Features times trials that a kernel may cost: a second or so.
+constexpr double kKernelWork = 1e7;
+// The products of 64 units. More would cost many times the linear decoder, and
+// are made only if the kernel is asked for.
+constexpr Index kMostUnasked = 64 * 67 / 2;
 // A way of joining two accounts with less weight is not worth its time.
 constexpr double kLeastShare = 0.02;
 
@@ -238,8 +240,9 @@ Account fit_kernels(const Algebra& algebra, Trainer& trainer, const Matrix& x,
                     Index most) {
   std::vector<Account> accounts;
   for (const Expansion& expansion : kernel_expansions(algebra, x, most)) {
-    accounts.push_back(trainer.gaussian(
-        expansion(algebra, x), kernel_blocks(expansion.width(x.cols())), true));
+    std::vector<Index> blocks = {expansion.width(x.cols())};
+    if (fits_correlations(blocks[0])) blocks.insert(blocks.begin(), 0);
+    accounts.push_back(trainer.gaussian(expansion(algebra, x), blocks, true));
     accounts.back().readouts[0].expansion = expansion;
   }
   return trainer.join(std::move(accounts[0]), std::move(accounts[1]),
@@ -251,11 +254,14 @@ Account fit_kernels(const Algebra& algebra, Trainer& trainer, const Matrix& x,
 Index DecoderDesign::kernel_features() const {
   const Index trials = y.size();
   if (kernel == KernelUse::kNever) return 0;
-  // Scoring a trial for eight classes costs about as much as learning from it.
-  const double load = trials + std::min(trials, kMostTested) * classes / 8.0;
-  const Index most = kKernelWork / load;
-  if (kernel == KernelUse::kAlways) return std::max(10 * most, kLandmarks);
-  return most >= kLandmarks && trials >= kFewTrials ? most : 0;
+  // Scoring a trial for eight classes, or for two cells with their smoothing,
+  // costs about as much as learning from it.
+  const double each = smoother.empty() ? classes / 8.0 : classes / 2.0;
+  const Index most =
+      kKernelWork / (trials + std::min(trials, kMostTested) * each);
+  if (kernel == KernelUse::kAlways) return std::max(2 * most, kLandmarks);
+  if (most < kLandmarks || trials < kFewTrials) return 0;
+  return std::min(most, kMostUnasked);
 }
 
 std::vector<Index> sort_by(std::vector<int>& items,
@@ -287,8 +293,9 @@ Decoder fit_decoder(const Algebra& algebra, View x, const DecoderDesign& design,
   const Index most = design.kernel_features();
   const bool asked = design.kernel == KernelUse::kAlways;
   if (most > 0 && (asked || static_cast<Index>(rows.size()) >= kFewTrials)) {
-    // The kernels pay for their settings, by Schwarz's criterion.
-    const double cost = std::log(account.held.rows() + 1.0);
+    // The kernels pay by Schwarz's criterion for four settings: their kind,
+    // shrinkage, silencing and gain.
+    const double cost = 2 * std::log(account.held.rows() + 1.0);
     account = trainer.join(
         std::move(account),
         fit_kernels(algebra, trainer, take_rows(x, rows), most),

@@ -14,10 +14,28 @@ namespace {
 
 // Relabellings are drawn this many at a time.
 constexpr int kBatch = 32;
-// So many further ones find each feature's mean agreement by chance.
+// So many further ones find what each feature does by chance.
 constexpr int kPilots = 16;
-// In sds. Most codes are linear, and their test should lose little power.
-constexpr double kKernelHandicap = 0.5;
+// Trials enough to find the skew of a statistic.
+constexpr Index kSkewTrials = 128;
+// The effect that is looked for, in sds of a statistic: one that is just clear.
+constexpr double kEffect = 3;
+// Against the linear statistics. Most codes are linear.
+constexpr double kKernelPrior = 0.25;
+// The features are standard, so a smaller sd is rounding error.
+constexpr double kLeastSd = 1e-6;
+
+// The log Bayes factor that a chi-square, which lies z sds above its mean, has
+// been scaled up by `effect` sds. It puts skewed and normal ones on one scale.
+struct Evidence {
+  Evidence(double freedom, double effect) {
+    const double rise = effect * std::sqrt(2 / freedom);
+    slope = effect / (1 + rise);
+    intercept = freedom / 2 * (rise / (1 + rise) - std::log1p(rise));
+  }
+
+  double slope, intercept;
+};
 
 // Features by all the trials, less each stratum's mean; 0 where not in the set.
 Matrix centred_features(const Algebra& algebra, const DecoderDesign& design,
@@ -81,7 +99,27 @@ struct Family {
   Vector scale;
   // A block of features for each shrinkage, by trials.
   Matrix divided;
+  // By shrinkage: the degrees of freedom of each contrast between classes.
+  std::vector<double> freedom;
 };
+
+// That of the chi-square with the skew of a quadratic form in the trials.
+double freedom_of(const Algebra& algebra, View divided, const Matrix& z,
+                  const std::vector<int>& rows) {
+  const Index all = rows.size(), some = std::min(all, kSkewTrials);
+  Matrix left(z.rows(), some), right(z.rows(), some);
+  for (Index k = 0; k < some; ++k) {
+    left.col(k) = divided.map().col(rows[k * all / some]);
+    right.col(k) = z.col(rows[k * all / some]);
+  }
+  Matrix form = algebra.cross(left, right);
+  form.diagonal().setZero();
+  const double second = form.squaredNorm();
+  const double third = inner(algebra.times(form, form), form);
+  const double most = z.rows();
+  if (!(third > 0)) return most;
+  return std::clamp(second * std::pow(second / third, 2), 1.0, most);
+}
 
 Family make_family(const Algebra& algebra, const DecoderDesign& design,
                    Expansion expansion, const Matrix& x,
@@ -98,7 +136,7 @@ Family make_family(const Algebra& algebra, const DecoderDesign& design,
   if (expansion.kind == Expansion::Kind::kPlain) {
     blocks = sort_by(order, design.session);
     shrinkages = {1, 0.5, 0.02};
-  } else if (kernel_blocks(features).size() == 2) {
+  } else if (fits_correlations(features)) {
     shrinkages = {0.2};
   }
   Matrix divided(shrinkages.size() * features, z.cols());
@@ -109,7 +147,12 @@ Family make_family(const Algebra& algebra, const DecoderDesign& design,
     divide(algebra, take_rows(z, own), rows.size(), shrinkages, own.data(),
            features, divided);
   }
-  return {std::move(expansion), scale, std::move(divided)};
+  std::vector<double> freedom;
+  for (Index at = 0; at < divided.rows(); at += features) {
+    freedom.push_back(
+        freedom_of(algebra, View(divided).middle_rows(at, features), z, rows));
+  }
+  return {std::move(expansion), scale, std::move(divided), freedom};
 }
 
 // A stable counting sort of trials by a key from 0.
@@ -184,28 +227,47 @@ void each_agreement(Context& context, const DecoderShuffles& shuffles,
   });
 }
 
-// Relabellings by statistics: for each shrinkage, one that adds the features
-// up, and one that a few of them can rule.
-Matrix statistics_of(Context& context, const DecoderShuffles& shuffles,
-                     const std::vector<int>& labels, const Matrix& divided,
-                     const Matrix& tested) {
-  const Index blocks = divided.rows() / tested.rows();
-  // The pilots are one batch, so they are added in order.
-  Matrix chance = Matrix::Zero(tested.rows(), blocks);
-  each_agreement(context, shuffles, labels, divided, tested, shuffles.count,
-                 kPilots,
-                 [&](int, const Matrix& own) { chance += own / kPilots; });
-  Matrix out(shuffles.count, 2 * blocks);
-  each_agreement(context, shuffles, labels, divided, tested, 0, shuffles.count,
-                 [&](int row, const Matrix& own) {
-                   for (Index k = 0; k < blocks; ++k) {
-                     const Eigen::ArrayXd excess = own.col(k) - chance.col(k);
-                     const double squares = (excess * excess.abs()).sum();
-                     out(row, 2 * k) = excess.sum();
-                     out(row, 2 * k + 1) = squares;
-                   }
+// Log Bayes factors, as relabellings by accounts: that many features are tuned,
+// at each shrinkage, and that one is.
+Matrix evidence_of(const Algebra& algebra, const DecoderShuffles& shuffles,
+                   const Labelling& labelling,
+                   const Family& family, const Matrix& tested) {
+  const std::vector<int>& labels = labelling.y;
+  const double contrasts = labelling.contrasts;
+  Context& context = algebra.context();
+  const Index features = tested.rows(), blocks = family.freedom.size();
+  Matrix pilots(kPilots, features);
+  each_agreement(context, shuffles, labels, family.divided, tested,
+                 shuffles.count, kPilots,
+                 [&](int k, const Matrix& own) { pilots.row(k) = own.col(0); });
+  const Eigen::ArrayXd chance = centre_columns(pilots);
+  // Silent features would make the others' sd seem smaller.
+  const double active = (family.scale.array() > 0).count();
+  const double sd =
+      std::sqrt(pilots.squaredNorm() / (kPilots - 1) / std::max(active, 1.0));
+  // To stand out among many, a feature needs a larger effect.
+  const Evidence one(contrasts, kEffect + std::log(features));
+  const double slope = sd > kLeastSd ? one.slope / sd : 0;
+
+  Matrix out(shuffles.count, blocks + 1);
+  each_agreement(context, shuffles, labels, family.divided, tested, 0,
+                 shuffles.count, [&](int row, const Matrix& own) {
+                   out.row(row).head(blocks) = own.colwise().sum();
+                   Matrix each = slope * (own.col(0).array() - chance);
+                   const double best = each.maxCoeff();
+                   each.array() -= best;
+                   algebra.exp(each);
+                   out(row, blocks) =
+                       one.intercept + best + std::log(each.mean());
                    context.finish_work();
                  });
+  for (Index k = 0; k < blocks; ++k) {
+    const Eigen::ArrayXd sums = out.col(k).array() - out.col(k).mean();
+    const double spread = std::sqrt(sums.square().mean());
+    const Evidence many(contrasts * family.freedom[k], kEffect);
+    out.col(k) =
+        many.intercept + (spread > kLeastSd ? many.slope / spread : 0) * sums;
+  }
   return out;
 }
 
@@ -225,31 +287,28 @@ Matrix decoder_statistics(Context& context, const DecoderDesign& design,
   }
   context.expect_work(expansions.size() * tests.size() *
                       shuffles.labellings.size() * shuffles.count);
-  Matrix largest = Matrix::Constant(shuffles.count, tests.size(), -kInfinity);
+  Matrix total = Matrix::Constant(shuffles.count, tests.size(), -kInfinity);
   for (const Expansion& expansion : expansions) {
     const Family family =
         make_family(algebra, design, expansion, x, training.rows);
-    const double handicap =
-        expansion.kind == Expansion::Kind::kPlain ? 0 : kKernelHandicap;
+    const double prior =
+        expansion.kind == Expansion::Kind::kPlain ? 1 : kKernelPrior;
     for (std::size_t t = 0; t < tests.size(); ++t) {
       const Matrix tested =
           family.scale.asDiagonal() *
           centred_features(algebra, design, expansion,
                            centred_rows(algebra, design, tests[t]),
                            tests[t].rows);
-      for (const std::vector<int>& labels : shuffles.labellings) {
-        Matrix own =
-            statistics_of(context, shuffles, labels, family.divided, tested);
-        centre_columns(own);
-        // The features are standard, so a smaller spread is rounding error.
-        const Eigen::ArrayXd inverse = inverse_sds(own);
-        own = own * (inverse < 1e6).select(inverse, 0).matrix().asDiagonal();
-        largest.col(t) = largest.col(t).array().max(
-            own.rowwise().maxCoeff().array() - handicap);
+      for (const Labelling& labelling : shuffles.labellings) {
+        Matrix own = evidence_of(algebra, shuffles, labelling, family, tested);
+        const Vector sums = algebra.normalise_rows(own);
+        for (Index k = 0; k < sums.size(); ++k) {
+          total(k, t) = log_add(total(k, t), sums[k] + std::log(prior));
+        }
       }
     }
   }
-  return largest;
+  return total;
 }
 
 }  // namespace infobound

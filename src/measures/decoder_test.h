@@ -14,23 +14,30 @@
 
 namespace infobound {
 
+struct Labelling {
+  // By trial, from 0.
+  std::vector<int> y;
+  // In how many ways its classes can differ, at least 1.
+  double contrasts;
+};
+
 struct DecoderShuffles {
   // Of items, which are trials or whole groups.
   ShufflePlan plan;
   // Each item's first trial, and each trial's item.
   std::vector<int> first, item;
-  // Ways to put the trials in classes, from 0, each of which is tried.
-  std::vector<std::vector<int>> labellings;
+  // Ways to put the trials in classes, each of which is tried.
+  std::vector<Labelling> labellings;
   // By trial. Shuffles move it with the label, and shifts do not.
   std::vector<int> fold;
   // With the observed order.
   int count;
 };
 
-// Relabellings by tests: the largest of several statistics, each standardised
-// over the relabellings. They follow the decoder's own candidates, over
-// shrinkages, many or few tuned features, and any kernels.
-// Reports one unit of work for each relabelling of each test of each statistic.
+// Relabellings by tests: the log of a sum of approximate Bayes factors. They
+// follow the decoder's own candidates, over shrinkages, many or few tuned
+// features, and any kernels. Any such statistic gives an exact test.
+// Reports its work.
 Matrix decoder_statistics(Context& context, const DecoderDesign& design,
                           const DecoderShuffles& shuffles,
                           const FeatureSet& training,

@@ -254,7 +254,8 @@ Discriminants TrainingSet::without_part(int left_out, const Matrix& smoothed) co
   if (left_out >= 0) parts.erase(parts.begin() + left_out);
   const Moments m = moments(parts, smoothed);
   const Index block = m.targets.rows();
-  Matrix solved(kShrinkages.size() * block, m.targets.cols());
+  const Index shrinkages = session_edges_.size() > 1 ? kShrinkages.size() : 1;
+  Matrix solved(shrinkages * block, m.targets.cols());
   solved.topRows(block) = m.targets;
   Scratch scratch;
   for (std::size_t session = 0; session + 1 < session_edges_.size();
@@ -264,12 +265,12 @@ Discriminants TrainingSet::without_part(int left_out, const Matrix& smoothed) co
   }
   const Matrix midway =
       (0.5 * m.targets).rowwise() + m.centre.cwiseProduct(m.scale).transpose();
-  Discriminants fit{std::move(solved), Vector::Zero(kShrinkages.size() * block)};
+  Discriminants fit{std::move(solved), Vector::Zero(shrinkages * block)};
   for (Index j = 0; j < midway.cols(); ++j) {
     double* weight = &fit.weights(0, j);
     double* offset = fit.offset.data();
     const double scale = m.scale[j];
-    for (std::size_t k = 0; k < kShrinkages.size(); ++k) {
+    for (Index k = 0; k < shrinkages; ++k) {
       // Blocks are too short for Eigen's own loops.
       for (Index row = 0; row + 1 < block; row += 2, weight += 2, offset += 2) {
         using Pair = Eigen::Array2d;

@@ -26,7 +26,8 @@ struct Discriminants {
 class TrainingSet {
  public:
   // Both edges run from 0: over the rows of x for parts, and over its columns
-  // for sessions, between which the noise is known to be uncorrelated. If few
+  // for sessions, between which the noise is known to be uncorrelated. With only
+  // the last edge, there are no sessions, and only the diagonal is tried. If few
   // features are likely to be tuned, `sparse` silences all that the largest
   // noise among them could explain.
   TrainingSet(const Algebra& algebra, View x, const std::vector<int>& y,

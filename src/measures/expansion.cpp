@@ -14,8 +14,8 @@ constexpr double kFarthest = 4;
 // In more dimensions, all trials are about equally far from all landmarks.
 constexpr Index kBumpAxes = 8;
 constexpr Index kProductAxes = 16;
-// Products are nearly uncorrelated, so many of them are cut into small blocks.
-constexpr Index kWholeBlock = 65, kSmallBlock = 8;
+// Products are nearly uncorrelated, so more than these are taken to be so.
+constexpr Index kMostCorrelated = 65;
 
 // Those of m variables and a constant, less the constant itself.
 Index products_of(Index m) { return m * (m + 3) / 2; }
@@ -114,13 +114,7 @@ std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
   return {std::move(quadratic), std::move(gaussian)};
 }
 
-std::vector<Index> kernel_blocks(Index features) {
-  std::vector<Index> edges;
-  const Index size = features <= kWholeBlock ? features : kSmallBlock;
-  for (Index at = 0; at < features; at += size) edges.push_back(at);
-  edges.push_back(features);
-  return edges;
-}
+bool fits_correlations(Index features) { return features <= kMostCorrelated; }
 
 Matrix take_rows(View x, const std::vector<int>& rows) {
   Matrix out(rows.size(), x.cols);

@@ -35,9 +35,8 @@ struct Expansion {
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
                                          Index most);
 
-// Edges that cut a kernel's features into blocks, within which their noise is
-// fitted.
-std::vector<Index> kernel_blocks(Index features);
+// Has a kernel so few features that their noise's correlations are fitted?
+bool fits_correlations(Index features);
 
 Matrix take_rows(View x, const std::vector<int>& rows);
 
