@@ -16,7 +16,7 @@
 #' @param ... For `plot()`, graphical arguments.
 #' @inheritParams mi_decode
 #' @return A data frame of class `mi_decode_curve`, with a row for each `size`:
-#' * `estimate` and `accuracy`: the means over its `repeats` sets.
+#' * `estimate`, and `accuracy` or `error`: the means over its `repeats` sets.
 #' * `sd`: the standard error of that estimate, from the trials and the choice
 #'   of sets. Its interval runs from `conf_low` to `conf_high`.
 #' * `spread`: the standard deviation between the sets.

@@ -6,15 +6,23 @@
 #'
 #' @details
 #' A trial that some unit was not recorded through is left out of that window.
-#' Where that leaves a stimulus under 3 trials to train on, results are `NA`.
+#' Where that leaves a stimulus under 3 trials to train on, or a measured one
+#' under 10 in all, results are `NA`.
 #'
-#' Each permutation relabels the trials and repeats the whole analysis, so it
-#' takes as long as the scan itself. Labels stay within `groups` that mix
-#' stimuli, and move by whole groups otherwise, as they do by whole runs if
-#' stimuli came in runs and the responses drift. Where runs are too few to hold
-#' out, no p-value is below that of the verdict on drift. `p_adjusted` is
-#' corrected as in [bbmi_scan()], over all rows; a cluster runs along the test
-#' time.
+#' Permutations do not refit the decoder. Its direction depends on the noise
+#' only through the total covariance of the responses, which no relabelling
+#' changes. The statistic asks how well the stimuli's mean responses in each fold
+#' agree with those in the others, in the measure of that covariance, for many or
+#' few tuned units and for any kernel. It can find information that is too slight
+#' for the bound to show. A decoder from another window or condition must also
+#' have a bound above zero, or its p-value is 1.
+#'
+#' Labels stay within `groups` that mix stimuli, and move by whole groups
+#' otherwise, as they do by whole runs if stimuli came in runs and the responses
+#' drift. A measured stimulus that varies slowly is shifted within each stretch
+#' of time. Where runs are too few to hold out, no p-value is below that of the
+#' verdict on drift. `p_adjusted` is corrected as in [bbmi_scan()], over all
+#' rows; a cluster runs along the test time.
 #'
 #' Jobs go to your `future::plan()`, as in [bbmi_scan()], and give the same
 #' results there.
@@ -25,7 +33,8 @@
 #'
 #' @param x A [spike_trials] or [signal_trials] object; for the methods, a
 #'   result.
-#' @param stimulus The names of one or more labels to decode.
+#' @param stimulus The names of one or more labels to decode, or a
+#'   [continuous()] or [circular()] one.
 #' @param condition What to take as known, as in [bbmi_scan()], or `NULL`.
 #' @param generalise Flag: test each window's decoder in every window?
 #' @param groups String: a label whose trials must stay in one fold, or `NULL`.
@@ -38,9 +47,10 @@
 #'   pair of windows:
 #' * With `generalise`, `train_start` and `train_end`.
 #' * `start` and `end`: the window tested.
-#' * `estimate`, `sd`, `conf_low`, `conf_high`, `accuracy` and `n`, as in
-#'   [mi_decode()].
-#' * With permutations, `p_value`, `p_adjusted`, and their mean estimate `null`.
+#' * `estimate`, `sd`, `conf_low`, `conf_high`, `accuracy` or `error`, and `n`,
+#'   as in [mi_decode()].
+#' * With permutations, `p_value` and `p_adjusted`; and `null`, the mean estimate
+#'   under up to eight of them, which all windows share.
 #'
 #' `summary()` gives the onset and peak as in [infobound_table], from
 #' the windows that were trained and tested alike. It and `plot()` count a

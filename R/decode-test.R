@@ -50,7 +50,7 @@ shuffled_statistics <- function(features, plan, tests, relabellings,
 #' The mean estimate of the whole decoder under a few relabellings
 #'
 #' It varies little between windows, so they share up to eight refits: one for
-#' each hundred that the permutations stand for.
+#' each 400 that the permutations stand for.
 #'
 #' @param usable Integer vector: the windows that have an estimate.
 #' @inheritParams run_decode_scan
@@ -61,7 +61,7 @@ null_estimate <- function(x, plan, windows, usable, relabellings, about,
   if (length(usable) == 0) {
     return(NA_real_)
   }
-  refits <- min(ceiling(length(usable) * about$permutations / 100), 8)
+  refits <- min(ceiling(length(usable) * about$permutations / 400), 8)
   chosen <- usable[ceiling((seq_len(refits) - 0.5) / refits * length(usable))]
   estimates <- run_core(function(control) {
     vapply(seq_len(refits), function(k) {

@@ -5,16 +5,47 @@
 #' estimates that bound from trials that the decoder has never seen.
 #'
 #' @section The decoder:
-#' It is a linear discriminant, on the square roots of counts (plus 3/8) or on
-#' other responses as they are; a phase enters as its cosine and sine. Its noise
-#' covariance is shrunk towards the diagonal, untuned units may be silenced, and
-#' its probabilities are calibrated by a gain and a lapse rate. A second
-#' cross-validation, inside each training set, weighs the settings and
+#' The linear decoder is a discriminant on the square roots of counts (plus 3/8)
+#' or on other responses as they are; a phase enters as its cosine and sine. Its
+#' noise covariance is shrunk towards the diagonal, untuned units may be
+#' silenced, and its probabilities are calibrated by a gain and a lapse rate. A
+#' second cross-validation, inside each training set, weighs the settings and
 #' calibrates their average. Noise correlations are fitted only between units
 #' that were recorded together.
 #'
-#' The bound is loose if trials are few, or if the code is not linear. With no
-#' information it is near zero, and usually a little below.
+#' The kernel decoder reads codes that leave the mean responses alone, such as a
+#' correlation that changes with the stimulus. It is the same discriminant on
+#' two further sets of features: the products of pairs of responses (a quadratic
+#' kernel), and a trial's nearness to each of 48 training trials (a Gaussian
+#' kernel). It may add the linear decoder's evidence to its own.
+#'
+#' With `decoder = "auto"`, each training set weighs the two, and the kernel
+#' must earn its place. It is tried from 24 trials up to about 200,000, or fewer
+#' for a measured stimulus. Products are made of all pairs for up to 64 units,
+#' or fewer beyond 3,000 trials, and otherwise of 16 principal components, which
+#' can miss a code in one pair. `"kernel"` takes all pairs up to 20 million
+#' products over all trials, such as 250 units in 500 trials. `"linear"` is the
+#' fastest.
+#'
+#' The bound is loose if trials are few, or if neither decoder suits the code.
+#' With no information it is near zero, and usually a little below.
+#'
+#' @section A measured stimulus:
+#' Mark a position with [continuous()], in one or two dimensions, and a heading
+#' with [circular()]. To decode along a session, make each short bin of time a
+#' trial. Plain numbers are labels.
+#'
+#' The stimulus is cut into up to 128 cells, or 400 in two dimensions, and the
+#' bound is on the information about the cell. Each unit's tuning is smoothed
+#' over the cells, at a width of its own. For counts, a Poisson decoder is
+#' weighed beside the discriminant. The decoded value is the one that is nearest
+#' on average to where the stimulus may be. `error` is its median distance from
+#' the truth, in the stimulus's own unit and the short way round a circle.
+#'
+#' If the stimulus varies slowly, folds are stretches of time, so that a trial's
+#' neighbours cannot give it away. It must then visit each side of its range
+#' three times, or it is treated like stimuli with too few runs (see Drift).
+#' Units recorded apart are joined only at values that they share.
 #'
 #' @section The interval:
 #' It is a t interval over the held-out trials, or over `groups`. Its lower end
@@ -58,14 +89,16 @@
 #' and can carry more or less information than the same units would together.
 #'
 #' @section Limits:
-#' From 2 to 200 stimuli, each in at least 3 trials (and groups). Trials times
-#' units, and trials times stimuli, may each be up to 10 million. Folds are
-#' random, and follow [set.seed()].
+#' From 2 to 200 stimuli, each in at least 3 trials (and groups), or a measured
+#' stimulus in at least 10 trials. Trials times units, and trials times stimuli,
+#' may each be up to 10 million. `decoder = "kernel"` takes up to 200,000
+#' trials. Folds are random, and follow [set.seed()].
 #'
 #' @param x A [spike_trials] or [signal_trials] object, or a numeric matrix or
 #'   data frame with trials in rows and units in columns.
 #' @param stimulus For a recording, the names of one or more labels. Otherwise a
-#'   vector with the stimulus of each row, or a data frame of several.
+#'   vector with the stimulus of each row, or a data frame of several. Either
+#'   may instead be [continuous()] or [circular()].
 #' @param condition What to take as known, given as for `stimulus`, or `NULL`.
 #'   It may be [continuous()].
 #' @param time For a matrix, numbers that put its rows in order of time.
@@ -81,20 +114,27 @@
 #' @param train,test The trials to train on, and to test on; by default, all.
 #' @param independent Flag: are the trials known to be independent, so that
 #'   drift need not be allowed for?
+#' @param decoder `"linear"`, `"kernel"`, or `"auto"` to weigh them within each
+#'   training set.
 #' @param threads Whole number of threads.
 #' @return An object of class `mi_decode`, a list with:
 #' * `estimate`, its standard error `sd`, and `conf_int`.
 #' * `ceiling`: H(s) for the trials used, which no estimate can pass.
 #' * `accuracy`, and `confusion`, a table of stimuli by held-out guesses.
+#'   A measured stimulus has `error` in their place, `chance_error` for a guess
+#'   made without the responses, and its cells in `grid`.
 #' * `trials`: a data frame of each trial's `stimulus`, `fold`, `decoded`
-#'   stimulus and `information`, whose mean is the estimate.
+#'   stimulus and `information`, whose mean is the estimate. A measured stimulus
+#'   adds `error`, and a second dimension `stimulus2` and `decoded2`.
 #' * `tuning`: a data frame of each fold's mean `shrinkage`, the weight given to
-#'   silencing (`select`), and its `gain` and `lapse`.
+#'   silencing (`select`), its `gain` and `lapse`, and the weight given to the
+#'   `kernel`, which is `NA` if that was not tried.
 #' * `pseudo_population`: whether one was built. For a recording, `sources` is a
 #'   matrix of trials by units that gives each count's row of `x$trials`.
 #' * `left_out`: the names of units that had too few trials.
-#' * `drift`: `"runs"` if runs were kept in one fold; if they were too few,
-#'   `"steady"`, or `"doubtful"` for some sign of drift; otherwise `"none"`.
+#' * `drift`: `"runs"` or `"stretches"` if those were kept in one fold; if they
+#'   were too few, `"steady"`, or `"doubtful"` for some sign of drift; otherwise
+#'   `"none"`.
 #' * `conditions`: the text of `train` and `test`, if given.
 #' * `n` (trials tested), `n_effective` (what drift leaves them worth),
 #'   `n_dropped` (for missing values), `n_units`, `folds`,
@@ -114,6 +154,11 @@
 #'   it_cortex, "stimulus", c(0.1, 0.5),
 #'   train = position == "upper", test = position == "lower"
 #' )
+#'
+#' heading <- runif(300, 0, 360)
+#' tuning <- exp(2 * cospi(outer(heading, seq(30, 360, 30), "-") / 180))
+#' counts <- matrix(rpois(length(tuning), tuning), 300)
+#' mi_decode(counts, circular(heading))
 #' @export
 mi_decode <- function(x, stimulus, window, folds = 10, groups = NULL,
                       level = 0.95, base = 2,

@@ -1,4 +1,4 @@
-# Simulated populations for bench/decode-codes.R. Each gives a list of the
+# Simulated populations for the decoder's benchmarks. Each gives a list of the
 # responses `x`, the stimulus `y`, and perhaps its `period`.
 
 #' Poisson counts with the shape of their means
@@ -116,5 +116,8 @@ naive_bayes_error <- function(case, fold, bins) {
 #' @param y Vector: the stimulus.
 recording_of <- function(windows, y) {
   counts <- aperm(simplify2array(windows), c(1, 3, 2))
-  infobound::as_spike_trials(counts, data.frame(stimulus = y), bin_width = 0.1)
+  infobound::as_spike_trials(
+    counts, data.frame(stimulus = y),
+    bin_width = 0.1, keep_silence = TRUE
+  )
 }

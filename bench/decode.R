@@ -1,6 +1,6 @@
-# The speed of the decoder, against NeuroDecodeR and an earlier infobound.
+# The speed of the decoder, against NeuroDecodeR and as its input grows.
 # Run from the repository's root: Rscript bench/decode.R SPIKES TRIALS [LIBRARY]
-# The files are as for bench/scan.R. LIBRARY holds infobound 0.1.0.
+# The files are as for bench/scan.R. LIBRARY holds another version.
 library(infobound)
 source("bench/timing.R")
 describe_machine()

@@ -89,14 +89,15 @@ Rcpp::List saved_decoder(const Decoder& decoder) {
   Rcpp::List readouts;
   for (const Readout& own : decoder.readouts) {
     const Expansion& expansion = own.expansion;
-    readouts.push_back(Rcpp::List::create(
-        Named("centre") = to_r(own.centre), Named("weights") = to_r(own.weights),
-        Named("offset") = to_r(own.offset),
-        Named("kind") = static_cast<int>(expansion.kind),
-        Named("origin") = to_r(expansion.centre),
-        Named("scale") = to_r(expansion.scale),
-        Named("axes") = to_r(expansion.axes),
-        Named("landmarks") = to_r(expansion.landmarks)));
+    readouts.push_back(
+        Rcpp::List::create(Named("centre") = to_r(own.centre),
+                           Named("weights") = to_r(own.weights),
+                           Named("offset") = to_r(own.offset),
+                           Named("kind") = static_cast<int>(expansion.kind),
+                           Named("origin") = to_r(expansion.centre),
+                           Named("scale") = to_r(expansion.scale),
+                           Named("axes") = to_r(expansion.axes),
+                           Named("landmarks") = to_r(expansion.landmarks)));
   }
   return Rcpp::List::create(Named("readouts") = readouts,
                             Named("gain") = decoder.calibration.gain,
@@ -116,11 +117,11 @@ Expansion as_expansion(const Rcpp::List& saved, Index responses) {
                 matrix_in(saved, "landmarks")};
   if (own.kind < Kind::kProducts) return own;
   const bool turned = own.axes.size() > 0;
-  require_unaltered(
-      own.centre.size() == responses && own.scale.size() == responses &&
-      (!turned || own.axes.rows() == responses) &&
-      (own.kind != Kind::kBumps ||
-       (turned && own.landmarks.rows() == own.axes.cols())));
+  require_unaltered(own.centre.size() == responses &&
+                    own.scale.size() == responses &&
+                    (!turned || own.axes.rows() == responses) &&
+                    (own.kind != Kind::kBumps ||
+                     (turned && own.landmarks.rows() == own.axes.cols())));
   return own;
 }
 
@@ -133,9 +134,10 @@ Decoder as_decoder(const Rcpp::List& saved, Index responses, Index classes) {
          matrix_in(own, "weights"), vector_in(own, "offset")});
     const Readout& last = decoder.readouts.back();
     const Index width = last.expansion.width(responses);
-    require_unaltered(
-        last.centre.size() == width && last.weights.rows() == width &&
-        last.weights.cols() == classes && last.offset.size() == classes);
+    require_unaltered(width > 0 && last.centre.size() == width &&
+                      last.weights.rows() == width &&
+                      last.weights.cols() == classes &&
+                      last.offset.size() == classes);
   }
   return decoder;
 }
@@ -196,12 +198,10 @@ Rcpp::NumericMatrix cpp_decoder_statistics(SEXP features, Rcpp::List tests,
                                            int permutations,
                                            Rcpp::List control) {
   using namespace infobound;
-  DecoderShuffles shuffles{as_plan(moves["shuffles"]),
-                           from_zero(moves["first"]),
-                           from_zero(moves["item"]),
-                           {},
-                           from_zero(plan["fold"]),
-                           permutations + 1};
+  DecoderShuffles shuffles{
+      as_plan(moves["shuffles"]), from_zero(moves["first"]),
+      from_zero(moves["item"]),   {},
+      from_zero(plan["fold"]),    permutations + 1};
   for (const Rcpp::List own : labellings) {
     shuffles.labellings.push_back({from_zero(own["y"]), own["contrasts"]});
   }

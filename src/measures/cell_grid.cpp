@@ -97,10 +97,10 @@ Matrix curves_of(const std::vector<Tally>& tallies, const Vector& squares) {
   for (Index a = 0; a < parts; ++a) {
     const double least = errors.col(a).minCoeff();
     const double variance = least / std::max(left(sizes, a, a), 1.0);
-    const Array share = ((least - errors.col(a).array()) /
-                         std::max(2 * variance, 1e-300))
-                            .max(-50)
-                            .exp();
+    const Array share =
+        ((least - errors.col(a).array()) / std::max(2 * variance, 1e-300))
+            .max(-50)
+            .exp();
     for (Index width = 0; width < widths; ++width) {
       fit(width, a, a);
       out.col(a).array() += share[width] / share.sum() * curve;

@@ -84,7 +84,8 @@ CrossValidation cross_validate(Context& context, const DecoderDesign& design,
         for (const int place : places[z]) rows.push_back(all[place]);
         const Vector prior = shares[t].col(z);
         priors.col(0) = prior;
-        if (dimensions > 0) priors.col(1) = (trained ? expected : shares[t]).col(z);
+        if (dimensions > 0)
+          priors.col(1) = (trained ? expected : shares[t]).col(z);
         const std::vector<Matrix> q =
             decoder.decode(algebra, take_rows(tests[t].x, rows), z, priors);
         for (Index i = 0; i < q[0].rows(); ++i) {

@@ -90,19 +90,19 @@ class Trainer {
         (roots.array().square() - design_.root_offset).round();
     const std::vector<Matrix> smoothed =
         design_.smoother.curves(algebra_, counts, y_, parts_);
-    Account account = average_of(
-        counts, Vector::Constant(counts.cols(), design_.root_offset),
-        [&](int left_out) {
-          // A unit that was silent in training may yet fire.
-          const Matrix rates =
-              (left_out < 0 ? smoothed.back() : smoothed[left_out])
-                  .cwiseMax(0)
-                  .array() +
-              0.5 / y_.size();
-          Discriminants fit{rates, -rates.rowwise().sum()};
-          algebra_.log(fit.weights);
-          return fit;
-        });
+    Account account =
+        average_of(counts, Vector::Constant(counts.cols(), design_.root_offset),
+                   [&](int left_out) {
+                     // A unit that was silent in training may yet fire.
+                     const Matrix rates =
+                         (left_out < 0 ? smoothed.back() : smoothed[left_out])
+                             .cwiseMax(0)
+                             .array() +
+                         0.5 / y_.size();
+                     Discriminants fit{rates, -rates.rowwise().sum()};
+                     algebra_.log(fit.weights);
+                     return fit;
+                   });
     account.readouts[0].expansion.kind = Expansion::Kind::kSquares;
     return account;
   }
@@ -112,8 +112,8 @@ class Trainer {
     Matrix held(a.held.rows(), 3 * classes_);
     held << a.held, b.held, a.gain * a.held + b.gain * b.held;
     const Average found = average(held, log_prior, kLeastShare);
-    Account joined{{}, Matrix::Zero(held.rows(), classes_), found.gain,
-                   found.shares};
+    Account joined{
+        {}, Matrix::Zero(held.rows(), classes_), found.gain, found.shares};
     for (const int k : {0, 1}) {
       Account& own = k == 0 ? a : b;
       const double weight = found.weights[k] + found.weights[2] * own.gain;
@@ -296,10 +296,10 @@ Decoder fit_decoder(const Algebra& algebra, View x, const DecoderDesign& design,
     // The kernels pay by Schwarz's criterion for four settings: their kind,
     // shrinkage, silencing and gain.
     const double cost = 2 * std::log(account.held.rows() + 1.0);
-    account = trainer.join(
-        std::move(account),
-        fit_kernels(algebra, trainer, take_rows(x, rows), most),
-        {asked ? -kInfinity : 0, -cost, -cost});
+    account =
+        trainer.join(std::move(account),
+                     fit_kernels(algebra, trainer, take_rows(x, rows), most),
+                     {asked ? -kInfinity : 0, -cost, -cost});
     decoder.kernel = 1 - account.shares[0];
   }
   trainer.finish(std::move(account), decoder);
@@ -310,10 +310,17 @@ Matrix decoder_scores(const Algebra& algebra, const Decoder& decoder,
                       const Matrix& x, Index classes) {
   Matrix scores = Matrix::Zero(x.rows(), classes);
   for (const Readout& own : decoder.readouts) {
-    Matrix features = own.expansion(algebra, x);
-    features.rowwise() -= own.centre.transpose();
-    algebra.add_product(features, false, own.weights, scores.data());
-    scores.rowwise() += own.offset.transpose();
+    // A kernel's features for all the trials might not fit in memory.
+    const Index step = std::max<Index>(1e6 / own.centre.size(), 1);
+    for (Index at = 0; at < x.rows(); at += step) {
+      algebra.context().checkpoint();
+      const Index rows = std::min(step, x.rows() - at);
+      Matrix features = own.expansion(algebra, x.middleRows(at, rows));
+      features.rowwise() -= own.centre.transpose();
+      scores.middleRows(at, rows) +=
+          algebra.times(features, own.weights).rowwise() +
+          own.offset.transpose();
+    }
   }
   return scores;
 }

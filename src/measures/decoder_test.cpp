@@ -61,9 +61,9 @@ Matrix centred_features(const Algebra& algebra, const DecoderDesign& design,
 // The set's rows less their strata's means, as the shared decoder takes them.
 Matrix centred_rows(const Algebra& algebra, const DecoderDesign& design,
                     const FeatureSet& set) {
-  const Matrix all =
-      centred_features(algebra, design, {}, take_rows(set.x, set.rows), set.rows)
-          .transpose();
+  const Matrix all = centred_features(algebra, design, {},
+                                      take_rows(set.x, set.rows), set.rows)
+                         .transpose();
   return take_rows(all, set.rows);
 }
 
@@ -208,30 +208,31 @@ Matrix agreement(const Matrix& divided, const Matrix& tested,
 template <typename Use>
 void each_agreement(Context& context, const DecoderShuffles& shuffles,
                     const std::vector<int>& labels, const Matrix& divided,
-                    const Matrix& tested, int first, int count, const Use& use) {
-  context.parallel_for((count + kBatch - 1) / kBatch, [&](std::size_t batch,
-                                                          int) {
-    const int from = batch * kBatch;
-    const Shuffles drawn(shuffles.plan, first + from,
-                         std::min(kBatch, count - from), context);
-    std::vector<int> y = labels, fold = shuffles.fold;
-    for (int k = 0; k < drawn.count(); ++k) {
-      context.checkpoint();
-      for (std::size_t i = 0; i < y.size(); ++i) {
-        const int donor = shuffles.first[drawn.donors(k)[shuffles.item[i]]];
-        y[i] = labels[donor];
-        if (!shuffles.plan.shift) fold[i] = shuffles.fold[donor];
-      }
-      use(from + k, agreement(divided, tested, y, fold));
-    }
-  });
+                    const Matrix& tested, int first, int count,
+                    const Use& use) {
+  context.parallel_for(
+      (count + kBatch - 1) / kBatch, [&](std::size_t batch, int) {
+        const int from = batch * kBatch;
+        const Shuffles drawn(shuffles.plan, first + from,
+                             std::min(kBatch, count - from), context);
+        std::vector<int> y = labels, fold = shuffles.fold;
+        for (int k = 0; k < drawn.count(); ++k) {
+          context.checkpoint();
+          for (std::size_t i = 0; i < y.size(); ++i) {
+            const int donor = shuffles.first[drawn.donors(k)[shuffles.item[i]]];
+            y[i] = labels[donor];
+            if (!shuffles.plan.shift) fold[i] = shuffles.fold[donor];
+          }
+          use(from + k, agreement(divided, tested, y, fold));
+        }
+      });
 }
 
 // Log Bayes factors, as relabellings by accounts: that many features are tuned,
 // at each shrinkage, and that one is.
 Matrix evidence_of(const Algebra& algebra, const DecoderShuffles& shuffles,
-                   const Labelling& labelling,
-                   const Family& family, const Matrix& tested) {
+                   const Labelling& labelling, const Family& family,
+                   const Matrix& tested) {
   const std::vector<int>& labels = labelling.y;
   const double contrasts = labelling.contrasts;
   Context& context = algebra.context();

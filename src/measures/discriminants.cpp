@@ -88,8 +88,8 @@ TrainingSet::TrainingSet(const Algebra& algebra, View x,
   }
 }
 
-TrainingSet::Moments TrainingSet::moments(
-    const std::vector<const Part*>& parts, const Matrix& smoothed) const {
+TrainingSet::Moments TrainingSet::moments(const std::vector<const Part*>& parts,
+                                          const Matrix& smoothed) const {
   const Index features = session_edges_.back();
   Vector sizes = Vector::Zero(classes_), squares = Vector::Zero(features);
   Matrix sums = Matrix::Zero(classes_, features);
@@ -102,7 +102,8 @@ TrainingSet::Moments TrainingSet::moments(
   const Vector present = sizes.cwiseMin(1);
   const Vector inverse = sizes.cwiseMax(1).cwiseInverse();
   const Vector inverse_root = inverse.cwiseSqrt();
-  Moments m{sums.colwise().sum().transpose() / trials, Vector::Zero(features),
+  Moments m{sums.colwise().sum().transpose() / trials,
+            Vector::Zero(features),
             std::max(1.0, trials - present.sum()),
             Matrix::Zero(classes_, features),
             Matrix::Zero(classes_, features),
@@ -237,8 +238,8 @@ void TrainingSet::solve_session(const std::vector<const Part*>& parts,
                    : times_noise(parts, session, m, rows))
         .transpose();
   };
-  const KrylovSpace space = krylov_space(
-      algebra_, apply, targets, std::min(width, most_axes));
+  const KrylovSpace space =
+      krylov_space(algebra_, apply, targets, std::min(width, most_axes));
   Matrix along(solved.rows(), space.basis.cols());
   along.topRows(block) = algebra_.cross(targets, space.basis);
   scratch.solve(algebra_, space.projected, along.data(), block);
@@ -248,7 +249,8 @@ void TrainingSet::solve_session(const std::vector<const Part*>& parts,
       algebra_.times(View(along).middle_rows(block, rest), axes);
 }
 
-Discriminants TrainingSet::without_part(int left_out, const Matrix& smoothed) const {
+Discriminants TrainingSet::without_part(int left_out,
+                                        const Matrix& smoothed) const {
   std::vector<const Part*> parts;
   for (const Part& part : parts_) parts.push_back(&part);
   if (left_out >= 0) parts.erase(parts.begin() + left_out);

@@ -26,10 +26,10 @@ struct Discriminants {
 class TrainingSet {
  public:
   // Both edges run from 0: over the rows of x for parts, and over its columns
-  // for sessions, between which the noise is known to be uncorrelated. With only
-  // the last edge, there are no sessions, and only the diagonal is tried. If few
-  // features are likely to be tuned, `sparse` silences all that the largest
-  // noise among them could explain.
+  // for sessions, between which the noise is known to be uncorrelated. With
+  // only the last edge, there are no sessions, and only the diagonal is tried.
+  // If few features are likely to be tuned, `sparse` silences all that the
+  // largest noise among them could explain.
   TrainingSet(const Algebra& algebra, View x, const std::vector<int>& y,
               int classes, const std::vector<Index>& part_edges,
               const std::vector<Index>& session_edges, bool sparse);
@@ -53,7 +53,8 @@ class TrainingSet {
   struct Moments;
   struct Scratch;
 
-  Moments moments(const std::vector<const Part*>& parts, const Matrix& smoothed) const;
+  Moments moments(const std::vector<const Part*>& parts,
+                  const Matrix& smoothed) const;
   void form_noise(const std::vector<const Part*>& parts, std::size_t session,
                   const Moments& moments, Matrix& noise) const;
   Matrix times_noise(const std::vector<const Part*>& parts, std::size_t session,

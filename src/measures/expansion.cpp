@@ -64,10 +64,10 @@ Matrix leading_axes(const Algebra& algebra, const Matrix& z) {
   const auto scatter = [&](View columns) {
     return algebra.cross(z, algebra.times(z, columns));
   };
-  const Matrix axes = krylov_spectrum(algebra, scatter,
-                                      spread_rows(z, kProductAxes),
-                                      std::min(z.cols(), 3 * kProductAxes))
-                          .vectors;
+  const Matrix axes =
+      krylov_spectrum(algebra, scatter, spread_rows(z, kProductAxes),
+                      std::min(z.cols(), 3 * kProductAxes))
+          .vectors;
   return axes.cols() > 0 ? axes : Matrix::Zero(z.cols(), 1);
 }
 
@@ -90,8 +90,8 @@ Index Expansion::width(Index responses) const {
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
                                          Index most) {
   Matrix z = x.map();
-  Expansion quadratic{Expansion::Kind::kProducts, centre_columns(z),
-                      inverse_sds(z), {}, {}};
+  Expansion quadratic{
+      Expansion::Kind::kProducts, centre_columns(z), inverse_sds(z), {}, {}};
   z = x.map();
   standardise(quadratic, z);
   Expansion gaussian = quadratic;

@@ -37,3 +37,41 @@ test_that("a fit saved by 0.1.0 predicts with its own decoder", {
   expected <- (1 - lapse) * odds / sum(odds) + lapse * saved$decoder$prior
   expect_close(predict(saved, t(counts)), expected, 1e-12)
 })
+
+test_that("new trials are decoded given their condition", {
+  withr::local_seed(1)
+  z <- sample(rep(c("a", "b"), 200))
+  y <- sample(rep(1:2, 200))
+  old <- 1:300
+  noise <- matrix(rnorm(1200), 400)
+  speed <- rnorm(400)
+  cases <- list(
+    list(noise + 3 * (y == 1 + (z == "b")), z),
+    list(noise + 3 * y + 3 * (z == "b"), z),
+    list(noise / 3 + 3 * y + 6 * speed, speed),
+    list(noise / 3 + 3 * y + 6 * speed * (z == "b"), data.frame(z, speed))
+  )
+  for (case in cases) {
+    x <- case[[1]]
+    given <- as.data.frame(case[[2]])
+    fit <- mi_decode(x[old, ], y[old], folds = 2, condition = given[old, ])
+    guess <- predict(fit, x[-old, ], "stimulus", condition = given[-old, ])
+    expect_gt(mean(guess == y[-old]), 0.85)
+  }
+  new <- function(...) predict(fit, x[1:2, ], ...)
+  holed <- data.frame(speed = c(0, NA), z = "a")
+  expect_identical(is.na(new(condition = holed)[, 1]), c(FALSE, TRUE))
+  expect_refusal(new(), "must give.*z.*speed")
+  expect_refusal(new(condition = data.frame(z = "c", speed = 1:2)), "\"c\"")
+  expect_refusal(predict(fit, condition = z), "only for `newdata`")
+})
+
+test_that("a recording gives its own condition to predict()", {
+  fit <- mi_decode(it_cortex, "stimulus", 0:1 / 2, 2, condition = "position")
+  expect_identical(
+    predict(fit, it_cortex),
+    predict(fit, it_cortex, condition = it_cortex$trials$position)
+  )
+  fit$decoder$shared$readouts[[1]]$centre <- 1
+  expect_refusal(predict(fit, it_cortex), "altered")
+})

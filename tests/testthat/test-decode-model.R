@@ -1,9 +1,9 @@
 fitted_decoder <- function(x, y, session = rep(1L, ncol(x))) {
   plan <- list(
-    y = y, inner = rep_len(1:5, nrow(x)), session = session,
-    train = rep(TRUE, nrow(x)), stratum = rep(1L, nrow(x))
+    y = y, inner = rep_len(1:5, nrow(x)), session = session, decoder = "linear",
+    train = rep(TRUE, nrow(x)), stratum = rep(1L, nrow(x)), root_offset = NaN
   )
-  run_core(function(control) fit_decoder(x, plan, control), "")
+  run_core(function(control) cpp_fit_decoder(x, plan, control), "")
 }
 
 # Every candidate, by a literal solve: a list of weights and offsets.
@@ -38,7 +38,7 @@ test_that("a decoder is an average of literal discriminants, on every route", {
     session <- rep_len(seq_len(size[3]), size[2])
     candidates <- do.call(cbind, literal_discriminants(x, y, session))
     on_each_vector_path(function() {
-      decoder <- fitted_decoder(x, y, session)
+      decoder <- fitted_decoder(x, y, session)$shared$readouts[[1]]
       expect_close(decoder$centre, colMeans(x), 1e-12)
       found <- c(decoder$weights, decoder$offset)
       mixture <- stats::lm.fit(candidates, found, tol = 1e-12)

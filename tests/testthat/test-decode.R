@@ -116,6 +116,10 @@ test_that("bad input is refused with its cause", {
   expect_refusal(mi_decode(1:12, y, 0:1), "only for a recording")
   expect_refusal(mi_decode(1:2e7, y), "10 million")
   expect_refusal(mi_decode(1:6e4, rep(1:200, 300)), "times stimuli")
+  expect_refusal(
+    mi_decode(0:2e5, 0:2e5 %% 2, decoder = "kernel", independent = TRUE),
+    "200,000 trials"
+  )
   expect_refusal(mi_decode(it_cortex), "`window` is missing")
 })
 

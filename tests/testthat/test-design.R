@@ -207,6 +207,7 @@ test_that("a measure can be marked in a call, a formula or a column", {
   expect_equal(
     mi_pairs(x, circular(angle), c(0, 0.1))$first, expected
   )
-  expect_refusal(mi_decode(x, circular(angle), c(0, 0.1)), "is measured")
+  expect_refusal(mi_timing(x, circular(angle), c(0, 0.1)), "is measured")
+  expect_gt(mi_decode(x, circular(angle), c(0, 0.1))$conf_int[1], 0.3)
   expect_refusal(scan(x, "side", condition = "side"), "must differ")
 })

@@ -1,0 +1,66 @@
+# The first two units correlate at 0.9 or -0.9, and nothing else differs.
+correlated_pair <- function(y, units) {
+  x <- matrix(stats::rnorm(length(y) * units), length(y))
+  x[, 2] <- c(0.9, -0.9)[y] * x[, 1] + sqrt(0.19) * x[, 2]
+  x
+}
+
+test_that("a code in one pair's correlation is read, and predicted", {
+  withr::local_seed(1)
+  large <- correlated_pair(rep(1, 1e5), 2)
+  truth <- 1 - mean(log2(1 + exp(-1.8 / 0.19 * large[, 1] * large[, 2])))
+  y <- rep(1:2, 250)
+  for (units in c(2, 30)) {
+    x <- correlated_pair(y, units)
+    fit <- mi_decode(x, y, folds = 5)
+    expect_close(fit$estimate, truth, 0.12)
+    expect_lt(mi_decode(x, y, folds = 5, decoder = "linear")$estimate, 0.02)
+    new <- predict(fit, correlated_pair(y, units))
+    expect_close(1 + mean(log2(new[cbind(1:500, y)])), truth, 0.12)
+  }
+  expect_output(print(fit), "kernel decoder was used in 5")
+})
+
+test_that("many units' products are made only if the kernel is asked for", {
+  withr::local_seed(2)
+  y <- rep(1:2, 150)
+  x <- correlated_pair(y, 100)
+  expect_gt(mi_decode(x, y, folds = 3, decoder = "kernel")$estimate, 0.4)
+  # A mode that all units share lies among the principal components.
+  x <- matrix(stats::rnorm(3e4), 300) + (y == 1) * stats::rnorm(300)
+  expect_gt(mi_decode(x, y, folds = 3)$estimate, 0.3)
+})
+
+test_that("the Gaussian kernel reads what no quadratic can", {
+  withr::local_seed(3)
+  band <- sample(rep(1:6, 50))
+  fit <- mi_decode(band + stats::rnorm(300, 0, 0.1), band %% 2, folds = 3)
+  expect_gt(fit$estimate, 0.7)
+})
+
+test_that("a linear code, or none, loses little to the choice", {
+  withr::local_seed(4)
+  y <- rep(1:4, 25)
+  for (tuning in c(0, 0.3)) {
+    losses <- replicate(10, {
+      x <- drifting_counts(8, y, drift = 0, tuning = tuning)
+      each <- vapply(c("linear", "auto"), function(decoder) {
+        withr::with_preserve_seed(mi_decode(x, y, decoder = decoder)$estimate)
+      }, 0)
+      each[1] - each[2]
+    })
+    expect_lt(abs(mean(losses)), 0.01)
+  }
+})
+
+test_that("the permutation test sees what the kernel sees", {
+  withr::local_seed(5)
+  y <- rep(1:2, 100)
+  counts <- round(pmax(10 + 3 * correlated_pair(y, 12), 0))
+  x <- recording_of_units(counts, stimulus = y)
+  p <- function(...) {
+    mi_decode_scan(x, width = 0.1, folds = 3, permutations = 199, ...)$p_value
+  }
+  expect_equal(p(), 1 / 200)
+  expect_gt(p(decoder = "linear"), 0.01)
+})
