@@ -44,7 +44,8 @@ predict.mi_decode <- function(object, newdata = NULL,
   check_dots_empty(...)
   object <- migrate(object)
   grid <- object[["grid"]]
-  type <- if (missing(type) && !is.null(grid)) "stimulus" else check_choice(type)
+  if (missing(type) && !is.null(grid)) type <- "stimulus"
+  type <- check_choice(type)
   probabilities <- object$probabilities
   stimuli <- colnames(probabilities)
   if (!is.null(condition) && (is.null(newdata) || is.null(object$strata))) {
@@ -220,7 +221,8 @@ read_condition <- function(known, newdata, condition, n, call) {
   if (all(parts %in% names(columns))) columns <- columns[parts]
   measured <- parts %in% names(known$measures)
   fits <- length(columns) == length(parts) && all(lengths(columns) == n) &&
-    all(vapply(columns, is.atomic, NA), vapply(columns[measured], is.numeric, NA))
+    all(vapply(columns, is.atomic, NA)) &&
+    all(vapply(columns[measured], is.numeric, NA))
   if (!fits) {
     abort_infobound(
       "The fit was given a condition, so {.arg condition} must give

@@ -11,11 +11,11 @@
 #'
 #' Permutations do not refit the decoder. Its direction depends on the noise
 #' only through the total covariance of the responses, which no relabelling
-#' changes. The statistic asks how well the stimuli's mean responses in each fold
-#' agree with those in the others, in the measure of that covariance, for many or
-#' few tuned units and for any kernel. It can find information that is too slight
-#' for the bound to show. A decoder from another window or condition must also
-#' have a bound above zero, or its p-value is 1.
+#' changes. The statistic asks how well each stimulus's mean responses agree
+#' between folds, once they are divided by that covariance. It allows for many
+#' or few tuned units, and for any kernel, and can find information that is too
+#' slight for the bound to show. A decoder from another window or condition must
+#' also have a bound above zero, or its p-value is 1.
 #'
 #' Labels stay within `groups` that mix stimuli, and move by whole groups
 #' otherwise, as they do by whole runs if stimuli came in runs and the responses
@@ -49,8 +49,8 @@
 #' * `start` and `end`: the window tested.
 #' * `estimate`, `sd`, `conf_low`, `conf_high`, `accuracy` or `error`, and `n`,
 #'   as in [mi_decode()].
-#' * With permutations, `p_value` and `p_adjusted`; and `null`, the mean estimate
-#'   under up to eight of them, which all windows share.
+#' * With permutations, `p_value` and `p_adjusted`; and `null`, the mean
+#'   estimate under up to eight of them, which all windows share.
 #'
 #' `summary()` gives the onset and peak as in [infobound_table], from
 #' the windows that were trained and tested alike. It and `plot()` count a

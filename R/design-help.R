@@ -16,7 +16,7 @@
 #' | `factor(image)` | Numbers that are only labels |
 #' | `~ object + position` | The same, as a formula that a script can pass on |
 #'
-#' The decoders, [mi_timing()] and [mi_direct()] need a stimulus that is labels.
+#' [mi_timing()] and [mi_direct()] need a stimulus that is labels.
 #' Elsewhere a plain number may be read either way: see [continuous()]. Labels
 #' that differ by rounding error alone, such as 0.3 and `0.1 * 3`, are one.
 #'

@@ -19,7 +19,7 @@ wander <- function(n, memory) {
 #'
 #' @param n,units Whole numbers.
 #' @param peak Number: the typical count at the preferred heading.
-#' @param turn Number: the sd of a step in degrees, or `Inf` for shuffled trials.
+#' @param turn Number: the sd of a step in degrees, or `Inf` for no order.
 #' @param gain Number: the sd of a log gain that the cells share.
 heading <- function(n, units = 30, peak = 4, turn = Inf, gain = 0) {
   y <- if (turn < Inf) cumsum(rnorm(n, 0, turn)) %% 360 else runif(n, 0, 360)

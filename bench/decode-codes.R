@@ -17,7 +17,8 @@ report <- function(cases, measure, summarise, times = runs) {
   rows <- lapply(cases, function(simulate) {
     summarise(sapply(1000 + seq_len(times), function(seed) {
       set.seed(seed)
-      measure(simulate())
+      case <- simulate()
+      measure(case)
     }))
   })
   rows <- data.frame(Case = names(cases), do.call(rbind, rows))

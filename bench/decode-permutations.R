@@ -10,7 +10,7 @@ other <- commandArgs(trailingOnly = TRUE)
 #' @param ... Its arguments.
 with_version <- function(work, library, ...) {
   callr::r(function(work, ...) {
-    library(infobound)
+    library("infobound")
     source("bench/decode-cases.R")
     options(infobound.threads = 1, cli.progress_show_after = Inf)
     work(...)

@@ -21,7 +21,7 @@ can give any of these:\tabular{ll}{
 }
 
 
-The decoders, \code{\link[=mi_timing]{mi_timing()}} and \code{\link[=mi_direct]{mi_direct()}} need a stimulus that is labels.
+\code{\link[=mi_timing]{mi_timing()}} and \code{\link[=mi_direct]{mi_direct()}} need a stimulus that is labels.
 Elsewhere a plain number may be read either way: see \code{\link[=continuous]{continuous()}}. Labels
 that differ by rounding error alone, such as 0.3 and \code{0.1 * 3}, are one.
 

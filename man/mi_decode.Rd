@@ -18,7 +18,8 @@ mi_decode(
   independent = FALSE,
   threads = getOption("infobound.threads", 2),
   condition = NULL,
-  time = NULL
+  time = NULL,
+  decoder = c("auto", "linear", "kernel")
 )
 }
 \arguments{
@@ -26,7 +27,8 @@ mi_decode(
 data frame with trials in rows and units in columns.}
 
 \item{stimulus}{For a recording, the names of one or more labels. Otherwise a
-vector with the stimulus of each row, or a data frame of several.}
+vector with the stimulus of each row, or a data frame of several. Either
+may instead be \code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}.}
 
 \item{window}{For a recording, two numbers: the start and end of the window
 in which to count spikes, in seconds from the onset.}
@@ -54,6 +56,9 @@ drift need not be allowed for?}
 It may be \code{\link[=continuous]{continuous()}}.}
 
 \item{time}{For a matrix, numbers that put its rows in order of time.}
+
+\item{decoder}{\code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh them within each
+training set.}
 }
 \value{
 An object of class \code{mi_decode}, a list with:
@@ -61,15 +66,20 @@ An object of class \code{mi_decode}, a list with:
 \item \code{estimate}, its standard error \code{sd}, and \code{conf_int}.
 \item \code{ceiling}: H(s) for the trials used, which no estimate can pass.
 \item \code{accuracy}, and \code{confusion}, a table of stimuli by held-out guesses.
+A measured stimulus has \code{error} in their place, \code{chance_error} for a guess
+made without the responses, and its cells in \code{grid}.
 \item \code{trials}: a data frame of each trial's \code{stimulus}, \code{fold}, \code{decoded}
-stimulus and \code{information}, whose mean is the estimate.
+stimulus and \code{information}, whose mean is the estimate. A measured stimulus
+adds \code{error}, and a second dimension \code{stimulus2} and \code{decoded2}.
 \item \code{tuning}: a data frame of each fold's mean \code{shrinkage}, the weight given to
-silencing (\code{select}), and its \code{gain} and \code{lapse}.
+silencing (\code{select}), its \code{gain} and \code{lapse}, and the weight given to the
+\code{kernel}, which is \code{NA} if that was not tried.
 \item \code{pseudo_population}: whether one was built. For a recording, \code{sources} is a
 matrix of trials by units that gives each count's row of \code{x$trials}.
 \item \code{left_out}: the names of units that had too few trials.
-\item \code{drift}: \code{"runs"} if runs were kept in one fold; if they were too few,
-\code{"steady"}, or \code{"doubtful"} for some sign of drift; otherwise \code{"none"}.
+\item \code{drift}: \code{"runs"} or \code{"stretches"} if those were kept in one fold; if they
+were too few, \code{"steady"}, or \code{"doubtful"} for some sign of drift; otherwise
+\code{"none"}.
 \item \code{conditions}: the text of \code{train} and \code{test}, if given.
 \item \code{n} (trials tested), \code{n_effective} (what drift leaves them worth),
 \code{n_dropped} (for missing values), \code{n_units}, \code{folds},
@@ -83,16 +93,49 @@ estimates that bound from trials that the decoder has never seen.
 }
 \section{The decoder}{
 
-It is a linear discriminant, on the square roots of counts (plus 3/8) or on
-other responses as they are; a phase enters as its cosine and sine. Its noise
-covariance is shrunk towards the diagonal, untuned units may be silenced, and
-its probabilities are calibrated by a gain and a lapse rate. A second
-cross-validation, inside each training set, weighs the settings and
+The linear decoder is a discriminant on the square roots of counts (plus 3/8)
+or on other responses as they are; a phase enters as its cosine and sine. Its
+noise covariance is shrunk towards the diagonal, untuned units may be
+silenced, and its probabilities are calibrated by a gain and a lapse rate. A
+second cross-validation, inside each training set, weighs the settings and
 calibrates their average. Noise correlations are fitted only between units
 that were recorded together.
 
-The bound is loose if trials are few, or if the code is not linear. With no
-information it is near zero, and usually a little below.
+The kernel decoder reads codes that leave the mean responses alone, such as a
+correlation that changes with the stimulus. It is the same discriminant on
+two further sets of features: the products of pairs of responses (a quadratic
+kernel), and a trial's nearness to each of 48 training trials (a Gaussian
+kernel). It may add the linear decoder's evidence to its own.
+
+With \code{decoder = "auto"}, each training set weighs the two, and the kernel
+must earn its place. It is tried from 24 trials up to about 200,000, or fewer
+for a measured stimulus. Products are made of all pairs for up to 64 units,
+or fewer beyond 3,000 trials, and otherwise of 16 principal components, which
+can miss a code in one pair. \code{"kernel"} takes all pairs up to 20 million
+products over all trials, such as 250 units in 500 trials. \code{"linear"} is the
+fastest.
+
+The bound is loose if trials are few, or if neither decoder suits the code.
+With no information it is near zero, and usually a little below.
+}
+
+\section{A measured stimulus}{
+
+Mark a position with \code{\link[=continuous]{continuous()}}, in one or two dimensions, and a heading
+with \code{\link[=circular]{circular()}}. To decode along a session, make each short bin of time a
+trial. Plain numbers are labels.
+
+The stimulus is cut into up to 128 cells, or 400 in two dimensions, and the
+bound is on the information about the cell. Each unit's tuning is smoothed
+over the cells, at a width of its own. For counts, a Poisson decoder is
+weighed beside the discriminant. The decoded value is the one that is nearest
+on average to where the stimulus may be. \code{error} is its median distance from
+the truth, in the stimulus's own unit and the short way round a circle.
+
+If the stimulus varies slowly, folds are stretches of time, so that a trial's
+neighbours cannot give it away. It must then visit each side of its range
+three times, or it is treated like stimuli with too few runs (see Drift).
+Units recorded apart are joined only at values that they share.
 }
 
 \section{The interval}{
@@ -148,9 +191,10 @@ and can carry more or less information than the same units would together.
 
 \section{Limits}{
 
-From 2 to 200 stimuli, each in at least 3 trials (and groups). Trials times
-units, and trials times stimuli, may each be up to 10 million. Folds are
-random, and follow \code{\link[=set.seed]{set.seed()}}.
+From 2 to 200 stimuli, each in at least 3 trials (and groups), or a measured
+stimulus in at least 10 trials. Trials times units, and trials times stimuli,
+may each be up to 10 million. \code{decoder = "kernel"} takes up to 200,000
+trials. Folds are random, and follow \code{\link[=set.seed]{set.seed()}}.
 }
 
 \examples{
@@ -163,6 +207,11 @@ mi_decode(
   it_cortex, "stimulus", c(0.1, 0.5),
   train = position == "upper", test = position == "lower"
 )
+
+heading <- runif(300, 0, 360)
+tuning <- exp(2 * cospi(outer(heading, seq(30, 360, 30), "-") / 180))
+counts <- matrix(rpois(length(tuning), tuning), 300)
+mi_decode(counts, circular(heading))
 }
 \references{
 Barber D and Agakov F (2003). The IM algorithm: a variational

@@ -22,7 +22,8 @@ mi_decode_curve(
   threads = getOption("infobound.threads", 2),
   condition = NULL,
   time = NULL,
-  level = 0.95
+  level = 0.95,
+  decoder = c("auto", "linear", "kernel")
 )
 
 \method{summary}{mi_decode_curve}(object, ...)
@@ -35,7 +36,8 @@ data frame with trials in rows and units in columns; for the methods, a
 result.}
 
 \item{stimulus}{For a recording, the names of one or more labels. Otherwise a
-vector with the stimulus of each row, or a data frame of several.}
+vector with the stimulus of each row, or a data frame of several. Either
+may instead be \code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}.}
 
 \item{window}{For a recording, two numbers: the start and end of the window
 in which to count spikes, in seconds from the onset.}
@@ -69,6 +71,9 @@ It may be \code{\link[=continuous]{continuous()}}.}
 
 \item{level}{The level of the interval.}
 
+\item{decoder}{\code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh them within each
+training set.}
+
 \item{object}{A result of \code{mi_decode_curve()}.}
 
 \item{...}{For \code{plot()}, graphical arguments.}
@@ -76,7 +81,7 @@ It may be \code{\link[=continuous]{continuous()}}.}
 \value{
 A data frame of class \code{mi_decode_curve}, with a row for each \code{size}:
 \itemize{
-\item \code{estimate} and \code{accuracy}: the means over its \code{repeats} sets.
+\item \code{estimate}, and \code{accuracy} or \code{error}: the means over its \code{repeats} sets.
 \item \code{sd}: the standard error of that estimate, from the trials and the choice
 of sets. Its interval runs from \code{conf_low} to \code{conf_high}.
 \item \code{spread}: the standard deviation between the sets.

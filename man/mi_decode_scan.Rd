@@ -24,7 +24,8 @@ mi_decode_scan(
   base = 2,
   na.rm = FALSE,
   threads = getOption("infobound.threads", 2),
-  condition = NULL
+  condition = NULL,
+  decoder = c("auto", "linear", "kernel")
 )
 
 \method{summary}{mi_decode_scan}(object, alpha = 0.05, ...)
@@ -35,7 +36,8 @@ mi_decode_scan(
 \item{x}{A \link{spike_trials} or \link{signal_trials} object; for the methods, a
 result.}
 
-\item{stimulus}{The names of one or more labels to decode.}
+\item{stimulus}{The names of one or more labels to decode, or a
+\code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}} one.}
 
 \item{width, step}{Numbers: the windows' length and spacing, in seconds. For
 signals, \code{width} is one sample by default.}
@@ -70,6 +72,9 @@ nats.}
 
 \item{condition}{What to take as known, as in \code{\link[=bbmi_scan]{bbmi_scan()}}, or \code{NULL}.}
 
+\item{decoder}{\code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh them within each
+training set.}
+
 \item{object}{A result of \code{mi_decode_scan()}.}
 
 \item{alpha}{Number between 0 and 1: the level of significance.}
@@ -82,9 +87,10 @@ pair of windows:
 \itemize{
 \item With \code{generalise}, \code{train_start} and \code{train_end}.
 \item \code{start} and \code{end}: the window tested.
-\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high}, \code{accuracy} and \code{n}, as in
-\code{\link[=mi_decode]{mi_decode()}}.
-\item With permutations, \code{p_value}, \code{p_adjusted}, and their mean estimate \code{null}.
+\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high}, \code{accuracy} or \code{error}, and \code{n},
+as in \code{\link[=mi_decode]{mi_decode()}}.
+\item With permutations, \code{p_value} and \code{p_adjusted}; and \code{null}, the mean
+estimate under up to eight of them, which all windows share.
 }
 
 \code{summary()} gives the onset and peak as in \link{infobound_table}, from
@@ -100,15 +106,23 @@ tested in every other window, which shows whether the code is stable.
 }
 \details{
 A trial that some unit was not recorded through is left out of that window.
-Where that leaves a stimulus under 3 trials to train on, results are \code{NA}.
+Where that leaves a stimulus under 3 trials to train on, or a measured one
+under 10 in all, results are \code{NA}.
 
-Each permutation relabels the trials and repeats the whole analysis, so it
-takes as long as the scan itself. Labels stay within \code{groups} that mix
-stimuli, and move by whole groups otherwise, as they do by whole runs if
-stimuli came in runs and the responses drift. Where runs are too few to hold
-out, no p-value is below that of the verdict on drift. \code{p_adjusted} is
-corrected as in \code{\link[=bbmi_scan]{bbmi_scan()}}, over all rows; a cluster runs along the test
-time.
+Permutations do not refit the decoder. Its direction depends on the noise
+only through the total covariance of the responses, which no relabelling
+changes. The statistic asks how well each stimulus's mean responses agree
+between folds, once they are divided by that covariance. It allows for many
+or few tuned units, and for any kernel, and can find information that is too
+slight for the bound to show. A decoder from another window or condition must
+also have a bound above zero, or its p-value is 1.
+
+Labels stay within \code{groups} that mix stimuli, and move by whole groups
+otherwise, as they do by whole runs if stimuli came in runs and the responses
+drift. A measured stimulus that varies slowly is shifted within each stretch
+of time. Where runs are too few to hold out, no p-value is below that of the
+verdict on drift. \code{p_adjusted} is corrected as in \code{\link[=bbmi_scan]{bbmi_scan()}}, over all
+rows; a cluster runs along the test time.
 
 Jobs go to your \code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}, and give the same
 results there.

@@ -89,7 +89,8 @@ test_that("a slow stimulus is held out in stretches, and drift tells nothing", {
   })
   expect_level(alarms)
   expect_refusal(
-    mi_decode(drift(), continuous(sqrt(1:240)), time = 1:240), "only\\s+1\\s+time"
+    mi_decode(drift(), continuous(sqrt(1:240)), time = 1:240),
+    "only\\s+1\\s+time"
   )
 })
 

@@ -20,7 +20,8 @@ literal_statistics <- function(x, tested, plan, moves, permutations) {
   many <- vapply(c(1, 0.5, 0.02), function(by) {
     within <- outer(plan$session, plan$session, "==")
     divided <- z %*% solve((1 - by) * within * cor(x) + by * diag(ncol(x)))
-    sums <- vapply(pairs[used], \(own) sum(own * tcrossprod(divided, tested)), 0)
+    products <- tcrossprod(divided, tested)
+    sums <- vapply(pairs[used], \(own) sum(own * products), 0)
     form <- tcrossprod(divided, z) * (1 - diag(n))
     third <- sum(diag(form %*% form %*% form))
     freedom <- if (third > 0) sum(form^2)^3 / third^2 else Inf

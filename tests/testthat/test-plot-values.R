@@ -114,6 +114,12 @@ test_that("decoders draw their guesses and bounds", {
   expect_drawn(drawing, "plotXY", 1:7, tidy(fit)$information)
   expect_drawn(drawing, "abline", NULL, NULL, fit$estimate)
 
+  place <- runif(100)
+  fit <- mi_decode(place + rnorm(100, 0, 0.1), continuous(place), folds = 3)
+  drawing <- drawn(plot(fit))
+  expect_drawn(drawing, "plotXY", place, predict(fit))
+  expect_drawn(drawing, "plotXY", sort(abs(place - predict(fit))), 1:100)
+
   scan <- mi_decode_scan(it_cortex, width = 0.25)
   drawing <- drawn(plot(scan))
   expect_drawn(drawing, "plotXY", centres(scan), scan$estimate)
