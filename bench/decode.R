@@ -59,7 +59,10 @@ alone <- recording
 alone$trials$session <- alone$units$session <- NULL
 print(digits = 3, row.names = FALSE, do.call(rbind, lapply(0:1 > 0, \(all) {
   ours <- function(x) {
-    scan <- mi_decode_scan(x, width = 0.1, step = 0.05, generalise = all)
+    scan <- mi_decode_scan(
+      x,
+      width = 0.1, step = 0.05, generalise = all, decoder = "linear"
+    )
     if (all) scan$accuracy[scan$train_end == scan$end] else scan$accuracy
   }
   runs <- list(
@@ -73,6 +76,15 @@ print(digits = 3, row.names = FALSE, do.call(rbind, lapply(0:1 > 0, \(all) {
     accuracy = vapply(runs, \(run) mean(run$result[starts >= 100]), 0)
   )
 })))
+
+# What the default choice of decoder adds to that.
+print(digits = 3, sapply(c(linear = "linear", auto = "auto"), function(own) {
+  run <- timed(function() {
+    set.seed(1)
+    mi_decode_scan(recording, width = 0.1, step = 0.05, decoder = own)
+  }, 2)
+  c(seconds = run$seconds, bits = mean(run$result$estimate[starts >= 100]))
+}))
 
 #' Seconds, bits and the rise in peak memory of a decoding (Linux)
 #'

@@ -110,7 +110,7 @@ kernel). It may add the linear decoder's evidence to its own.
 With \code{decoder = "auto"}, each training set weighs the two, and the kernel
 must earn its place. It is tried from 24 trials up to about 200,000, or fewer
 for a measured stimulus. Products are made of all pairs for up to 64 units,
-or fewer beyond 3,000 trials, and otherwise of 16 principal components, which
+or fewer beyond 2,000 trials, and otherwise of 16 principal components, which
 can miss a code in one pair. \code{"kernel"} takes all pairs up to 20 million
 products over all trials, such as 250 units in 500 trials. \code{"linear"} is the
 fastest.
