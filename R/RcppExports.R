@@ -341,7 +341,7 @@ cpp_word_entropies <- function(counts, plan, lengths, permutations, control) {
     .Call(`_infobound_cpp_word_entropies`, counts, plan, lengths, permutations, control)
 }
 
-cpp_tuning <- function(windows, places, counts, shifts, are_counts, control) {
-    .Call(`_infobound_cpp_tuning`, windows, places, counts, shifts, are_counts, control)
+cpp_tuning <- function(windows, places, responses, shifts, are_counts, level, control) {
+    .Call(`_infobound_cpp_tuning`, windows, places, responses, shifts, are_counts, level, control)
 }
 

@@ -62,6 +62,14 @@ circular <- function(x, period = 360) {
       i = "State {.arg period}: {.code 2 * pi} for radians, 360 for degrees."
     ))
   }
+  if (period <= 2 * pi + 0.01 && period >= 3.14 && reach > 45 && reach <= 360) {
+    warn_infobound(c(
+      "The angles reach {signif(reach, 3)}, so they may be in degrees, but
+       {.arg period} is {signif(period, 3)}.",
+      i = "Give {.code period = 360} for degrees. If they are radians that run
+           on, wrap them first with {.code %%}."
+    ))
+  }
   angles[!is.na(angles)] <- angles[!is.na(angles)] %% period
   angles
 }

@@ -35,19 +35,32 @@ tuning_curves <- function(x, unit = NULL) {
   check_given(x)
   check_class(x, "mi_tuning", "a result of mi_tuning()")
   unit <- tuning_units(x, unit)
-  about <- attr(migrate(x), "about")
-  curves <- data.table::setDF(data.table::rbindlist(about$curves[unit]))
+  table <- open_table(x)
+  about <- table$about
+  rows <- table$rows[table$rows$unit %in% unit, ]
+  rows <- rows[order(match(rows$unit, unit)), ]
+  curves <- data.table::setDF(data.table::rbindlist(curves_of(rows, about)))
   tail <- (1 - about$level) / 2
   with_places(
-    rep(unit, each = nrow(about$places)),
-    lapply(about$places, rep, length(unit)),
+    rep(rows$unit, each = nrow(about$places)),
+    lapply(about$places, rep, nrow(rows)),
     list(
       rate = curves$rate, sd = curves$sd,
       conf_low = rate_quantile(curves, tail, about$trace),
       conf_high = rate_quantile(curves, 1 - tail, about$trace),
-      seconds = curves$seconds
+      seconds = curves$seconds, lag = rep(rows$lag, each = nrow(about$places))
     )
   )
+}
+
+#' The curve of each of a result's rows
+#'
+#' @param rows Data frame with `unit` and `lag`.
+#' @param about List: the result's settings, whose curves go by unit and lag.
+#' @noRd
+curves_of <- function(rows, about) {
+  first <- match(rows$unit, names(about$curves))
+  about$curves[first + match(rows$lag, about$lags) - 1]
 }
 
 #' Check a choice of units
@@ -106,19 +119,14 @@ rate_quantile <- function(curve, p, trace) {
 #'
 #' @param measures Named list of one or two numeric vectors, by window.
 #' @param periods Numeric vector: 0, or the period of an angle.
-#' @return A list: a `table` of places, the place `of_window`, and for a map the
-#'   `edges` of its squares.
+#' @return A list: a `table` of places, the place `of_window`, for a map the
+#'   `edges` of its squares, and for a curve the places that have `gaps` after
+#'   them.
 #' @noRd
 curve_places <- function(measures, periods) {
   n <- length(measures[[1]])
   if (length(measures) == 1) {
-    share <- (rank(measures[[1]]) - 0.5) / n
-    step <- floor(share * min(100, n %/% 4))
-    place <- match(step, sort(unique(step)))
-    means <- lapply(measures, function(values) {
-      as.vector(rowsum(values, place)) / tabulate(place)
-    })
-    return(list(table = list2DF(means), of_window = place))
+    return(line_places(measures, periods, min(100, n %/% 4)))
   }
   side <- min(max(round(sqrt(n / 4)), 3), 32)
   edges <- Map(function(values, period) {
@@ -130,6 +138,28 @@ curve_places <- function(measures, periods) {
   list(
     table = expand.grid(centres, KEEP.OUT.ATTRS = FALSE), edges = edges,
     of_window = as.integer(square[[1]] + side * (square[[2]] - 1))
+  )
+}
+
+#' The points of a curve, spaced mostly by distance and partly by time spent
+#'
+#' @param most Whole number of points.
+#' @inheritParams curve_places
+#' @noRd
+line_places <- function(measures, periods, most) {
+  values <- measures[[1]]
+  along <- on_unit_scale(values, periods)
+  along <- (along - min(along)) / max(diff(range(along)), 1e-300)
+  share <- 0.8 * along + 0.2 * (rank(values) - 0.5) / length(values)
+  step <- floor(share * most)
+  visited <- sort(unique(step))
+  place <- match(step, visited)
+  means <- lapply(measures, \(v) as.vector(rowsum(v, place)) / tabulate(place))
+  # A variable of few values is far from each of them to the next.
+  apart <- diff(as.vector(rowsum(along, place)) / tabulate(place))
+  list(
+    table = list2DF(means), of_window = place,
+    gaps = which(diff(visited) > 1 & apart > 4 * stats::median(apart))
   )
 }
 

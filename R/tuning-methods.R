@@ -5,31 +5,24 @@ declare_table.mi_tuning <- function(table, about) { # nolint
     if (!isTRUE(about$trace)) c("bits_per_second", "bits_per_spike")
   )
   shown <- c(
-    "unit", amounts, "log_bf", if (about$shifts > 0) "p_value"
+    "unit", if (has_lags(about)) "lag", amounts, "log_bf",
+    if (about$shifts > 0) "p_value"
   )
+  n_units <- length(unique(table$unit))
   list(
     lines = c(
       paste0(
-        "Tuning of ", count_of(nrow(table), "unit"), " to ",
-        paste(about$variable, collapse = " and ")
+        "Tuning of ", count_of(n_units, "unit"), " to ",
+        paste(about$variable, collapse = " and "),
+        if (length(about$condition) > 0) {
+          paste(", given", paste(about$condition, collapse = " and "))
+        }
       ),
       paste0(
         count_of(about$n_windows, "window"), " of ", signif(about$width, 4),
         " s; the estimate is in ", unit_name(about$base), " a window"
       ),
-      if (about$seconds_left_out >= about$width || any(table$n_left_out > 0)) {
-        paste0(
-          "Left out: ", round(about$seconds_left_out, 1), " s between windows",
-          if (about$n_dropped > 0) {
-            paste0(" (", count_of(about$n_dropped, "missing sample"), ")")
-          },
-          ", and ", count_of(
-            sum(table$n_left_out),
-            if (isTRUE(about$trace)) "sample" else "spike"
-          ),
-          " outside the time used"
-        )
-      },
+      describe_left_out_time(table, about),
       describe_drifting(table$unit, table$n_effective < table$n, "unit"),
       if (about$shifts > 0) {
         paste("Tested against", count_of(about$shifts, "circular shift"))
@@ -38,7 +31,7 @@ declare_table.mi_tuning <- function(table, about) { # nolint
     hidden = setdiff(attr(table, "layout")$columns, shown),
     decimals = amounts,
     glance = c(
-      list(n_units = nrow(table), variable = toString(about$variable)),
+      list(n_units = n_units, variable = toString(about$variable)),
       about[c(
         "width", "max_gap", "n_windows", "seconds_left_out", "n_dropped",
         "shifts", "base"
@@ -49,16 +42,47 @@ declare_table.mi_tuning <- function(table, about) { # nolint
   )
 }
 
+#' Was any lag asked for?
+#'
+#' @inheritParams plot_tuning_curve
+#' @noRd
+has_lags <- function(about) {
+  any(about$lags != 0)
+}
+
+#' A line on the time and spikes that were not used, or `NULL`
+#'
+#' @param table A result of `mi_tuning()`.
+#' @inheritParams plot_tuning_curve
+#' @noRd
+describe_left_out_time <- function(table, about) {
+  if (about$seconds_left_out < about$width && !any(table$n_left_out > 0)) {
+    return(NULL)
+  }
+  paste0(
+    "Left out: ", round(about$seconds_left_out, 1), " s between windows",
+    if (about$n_dropped > 0) {
+      paste0(" (", count_of(about$n_dropped, "missing sample"), ")")
+    },
+    ", and ", if (length(about$lags) > 1) "up to ", count_of(
+      sum(tapply(table$n_left_out, table$unit, max)),
+      if (isTRUE(about$trace)) "sample" else "spike"
+    ),
+    " outside the time used"
+  )
+}
+
 #' @rdname tuning_curves
 #' @export
 summary.mi_tuning <- function(object, alpha = 0.05, ...) {
   check_dots_empty(...)
   table <- open_table(object)
   tuned <- judge_rows(table, alpha)$passes
-  peak <- vapply(table$about$curves[object$unit], peak_place, 0L)
+  peak <- vapply(curves_of(table$rows, table$about), peak_place, 0L)
   # An untuned unit's highest rate is nowhere in particular.
   places <- lapply(table$about$places, `[`, replace(peak, !tuned, NA))
   result <- with_places(object$unit, places, c(
+    table$rows[if (has_lags(table$about)) "lag"],
     table$rows[c("peak_rate", "mean_rate", "bits_per_spike")],
     list(tuned = replace(tuned, is.na(object$estimate), NA))
   ))
@@ -71,10 +95,12 @@ plot.mi_tuning <- function(x, unit = NULL, ...) {
   about <- attr(migrate(x), "about")
   each <- length(about$variable)
   chosen <- tuning_units(x, unit)
+  # Each unit is drawn at its best lag.
+  rows <- open_table(x)$rows[order(-x$estimate), ]
   if (is.null(unit)) {
-    chosen <- utils::head(chosen[order(-x$estimate, na.last = NA)], 6 / each)
+    chosen <- utils::head(unique(rows$unit[!is.na(rows$estimate)]), 6 / each)
   }
-  rows <- plain_table(x)[match(chosen, x$unit), ]
+  rows <- rows[match(chosen, rows$unit), ]
   if (nrow(rows) == 0 || anyNA(rows$estimate)) {
     abort_infobound("A unit that was hardly observed has no curve to plot.")
   }
@@ -87,9 +113,10 @@ plot.mi_tuning <- function(x, unit = NULL, ...) {
   labels <- paste0(
     about$variable, ifelse(is.na(units), "", paste0(" (", units, ")"))
   )
+  curves <- curves_of(rows, about)
   rows$unit <- brief_names(rows$unit)
   for (k in seq_len(nrow(rows))) {
-    curve <- about$curves[[chosen[k]]]
+    curve <- curves[[k]]
     if (each == 1) {
       key_panels <- if (k == 1) columns
       plot_tuning_curve(curve, rows[k, ], about, labels, key_panels, ...)
@@ -107,7 +134,8 @@ plot.mi_tuning <- function(x, unit = NULL, ...) {
 #' @noRd
 tuning_title <- function(row, about) {
   paste0(
-    row$unit, "\n",
+    row$unit, if (has_lags(about)) paste0(", lag ", signif(row$lag, 3), " s"),
+    "\n",
     if (isTRUE(about$trace)) {
       paste(format_amount(row$estimate, 2), unit_name(about$base))
     } else if (row$n_spikes == 0) {
@@ -152,7 +180,8 @@ plot_tuning_curve <- function(curve, row, about, labels, key_panels, ...) {
     cex.main = 1
   ), ...)
   graphics::abline(h = row$mean_rate, lty = 2, col = "grey20")
-  draw_course(course, plot_colours())
+  piece <- cumsum((seq_len(nrow(course)) - 1) %in% about$gaps)
+  for (own in split(course, piece)) draw_course(own, plot_colours())
 }
 
 #' Draw a map, and its sd beside it

@@ -1,6 +1,73 @@
 max_tuning_windows <- 2e6
 min_tuning_windows <- 20
 
+#' Check the tracking, and cut it into windows
+#'
+#' @param drop Flag: the user's `na.rm`.
+#' @param frames Number: the usual time between a trace's samples, or 0.
+#' @inheritParams tracked_variable
+#' @inheritParams mi_tuning
+#' @return A list of `spans`, `windows`, the stretches that were `filmed`, the
+#'   variable's `measures` by window, their `periods`, all `columns` and
+#'   `core_periods` as the core takes them, and what to record `about` them.
+#' @noRd
+read_tracking <- function(samples, variable, width, max_gap, drop, frames,
+                          call) {
+  width <- check_number(width, 0, open = TRUE, null_ok = TRUE, call = call)
+  max_gap <- check_number(max_gap, 0, open = TRUE, null_ok = TRUE, call = call)
+  drop <- check_flag(drop, "na.rm", call)
+  time <- timed_columns(samples, "time", "samples", call)$time
+  check_one_clock(time, call)
+  read <- tracked_variable(variable, samples, call)
+  given <- read$condition
+  lost <- Reduce(`|`, lapply(c(read$measures, given$coded), is.na))
+  if (!drop && any(lost)) {
+    abort_infobound(c(
+      "{.arg variable} is missing in {format_count(sum(lost))} of the samples,
+       first in row {which.max(lost)}.",
+      i = "Pass {.code na.rm = TRUE} to leave out that time and its spikes."
+    ), call = call)
+  }
+  spans <- tracked_spans(time, !lost, max_gap)
+  width <- width %||% default_width(read, spans, frames)
+  windows <- tracked_windows(spans, width, call)
+  measures <- lapply(read$measures, `[`, windows$row)
+  fixed <- names(measures)[vapply(measures, \(v) all(v == v[1]), NA)]
+  if (length(fixed) > 0) {
+    abort_infobound("{.code {fixed}} never change{?s/}.", call = call)
+  }
+  units <- attr(samples, "unit", exact = TRUE)
+  c(core_columns(read, windows$row, call), list(
+    spans = spans, windows = windows, measures = measures,
+    periods = read$periods, filmed = filmed_stretches(time, spans),
+    about = list(
+      variable = names(measures), periods = read$periods,
+      variable_units = as.character(units[names(measures)])[seq(measures)],
+      condition = names(given$coded), width = width, max_gap = spans$max_gap,
+      n_windows = length(windows$row),
+      seconds_left_out = max(
+        max(spans$end, time) - min(spans$start, time) -
+          length(windows$row) * width, 0
+      ),
+      n_dropped = sum(lost)
+    )
+  ))
+}
+
+#' The `start` and `end` of each stretch of samples, missing or not
+#'
+#' @inheritParams tracked_spans
+#' @inheritParams tracked_windows
+#' @noRd
+filmed_stretches <- function(time, spans) {
+  time <- sort(time)
+  is_gap <- diff(time) > spans$max_gap
+  list(
+    start = time[c(TRUE, is_gap)] - spans$interval / 2,
+    end = time[c(is_gap, TRUE)] + spans$interval / 2
+  )
+}
+
 #' One of the user's tables, with its times checked
 #'
 #' @param table Data frame.
@@ -25,47 +92,6 @@ timed_columns <- function(table, roles, arg, call) {
   }
   own$time <- check_time_column(own, "time", arg, call)
   own
-}
-
-#' Evaluate the tracked variable
-#'
-#' @inheritParams mi_tuning
-#' @param call Environment of the user's call.
-#' @return A list of its `measures`, which are named, and their `periods`.
-#' @noRd
-tracked_variable <- function(variable, samples, call) {
-  if (!rlang::is_formula(variable, lhs = FALSE)) {
-    abort_argument(
-      variable, "a one-sided formula, such as ~ continuous(x, y)", "variable",
-      call
-    )
-  }
-  parts <- evaluate_terms(
-    list(stimulus = variable[[2]]), samples,
-    environment(variable) %||% baseenv(), call
-  )$stimulus
-  parts <- Map(function(part, shown) {
-    if (inherits(part, "measured")) {
-      return(part)
-    }
-    if (is_plain_number(part)) part <- without_rounding_errors(part)
-    new_measured(split_matrix(part, shown), 0, call)
-  }, parts, names(parts))
-  read <- read_parts(parts, NULL, call)[c("measures", "periods")]
-  faults <- c(
-    "may have at most 2 dimensions" = length(read$measures) > 2,
-    "must have a value for each row of {.arg samples}" =
-      any(lengths(read$measures) != nrow(samples)),
-    "cannot be infinite; mark what was not tracked as {.code NA}" =
-      any(vapply(read$measures, \(values) any(is.infinite(values)), NA))
-  )
-  if (any(faults)) {
-    abort_infobound(
-      paste0("{.arg variable} ", names(which(faults))[1], "."),
-      call = call
-    )
-  }
-  read
 }
 
 #' Refuse times that cannot be those of one tracker on one clock
@@ -192,53 +218,4 @@ observed_windows <- function(observed, windows) {
   sorted <- order(observed$start)
   reach <- c(-Inf, cummax(observed$end[sorted]))
   windows$end <= reach[findInterval(windows$start, observed$start[sorted]) + 1]
-}
-
-#' Stop or warn where spikes and tracking seem to be on different clocks
-#'
-#' @param time Numeric vector: the times of all spikes.
-#' @param window Whole numbers: their windows, or `NA`.
-#' @param watched Logical vector: the windows in which some unit was observed.
-#' @param trace Flag: are the times those of a trace's samples?
-#' @inheritParams spike_window_index
-#' @inheritParams tracked_windows
-#' @noRd
-check_shared_clock <- function(time, window, watched, windows, trace, call) {
-  if (length(time) == 0) {
-    return(invisible())
-  }
-  event <- if (trace) "value" else "spike"
-  ranges <- c(
-    i = paste(
-      if (trace) "Values" else "Spikes",
-      "run from {signif(min(time), 6)} to {signif(max(time), 6)} s, and
-       tracking from {round(min(windows$start), 2)} to
-       {round(max(windows$end), 2)} s."
-    ),
-    i = paste0(
-      "Both must be in seconds on one clock.",
-      if (!trace) " Remove any samples from when spikes were not recorded."
-    )
-  )
-  fired <- which(tabulate(window, length(watched))[watched] > 0)
-  if (all(is.na(window))) {
-    abort_infobound(
-      c(paste("No", event, "is in the tracked time."), ranges),
-      call = call
-    )
-  }
-  silent <- diff(c(0, fired, sum(watched)))
-  ends <- c(1, length(silent))
-  # A few spikes say nothing of when the recording ran.
-  usual <- max(silent[-ends], 1, if (length(time) < 100) Inf)
-  if (mean(is.na(window)) > 0.99) {
-    warn_infobound(
-      c("Over 99% of {event}s are not in the tracked time.", ranges)
-    )
-  } else if (max(silent[ends]) > max(10 * usual, sum(watched) / 20)) {
-    warn_infobound(c(
-      "No unit fires at one end of the tracking, which counts as silence.",
-      ranges
-    ))
-  }
 }

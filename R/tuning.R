@@ -112,7 +112,7 @@
 mi_tuning <- function(spikes, samples, variable, width = NULL, shifts = 0,
                       max_gap = NULL, independent = FALSE, level = 0.95,
                       base = 2, na.rm = FALSE, # nolint: object_name_linter.
-                      threads = getOption("infobound.threads", 2)) {
+                      threads = getOption("infobound.threads", 2), lag = 0) {
   call <- environment()
   check_given(spikes)
   check_given(samples)
@@ -120,228 +120,87 @@ mi_tuning <- function(spikes, samples, variable, width = NULL, shifts = 0,
   about <- list(
     shifts = check_count(shifts, min = 0, max = 1e5),
     independent = check_flag(independent),
-    level = check_number(level, 0, 1, open = TRUE), base = check_base(base)
+    level = check_number(level, 0, 1, open = TRUE), base = check_base(base),
+    lags = check_lags(lag, call)
   )
   threads <- check_threads(threads)
   about$trace <- is.data.frame(spikes) && "value" %in% fold_name(names(spikes))
   frames <- if (about$trace) frame_interval(spikes, call) else 0
   track <- read_tracking(samples, variable, width, max_gap, na.rm, frames, call)
-  trains <- tracked_trains(spikes, track, about$trace, call)
+  trains <- tracked_trains(spikes, track, about, call)
   places <- curve_places(track$measures, track$periods)
 
   # One set of shifts keeps the correlation of units recorded together.
   shares <- if (about$shifts > 0) stats::runif(about$shifts) else numeric()
-  windows <- track$windows[c("start", "end")]
-  batches <- batch_jobs(rep(length(windows$start), length(trains)), 4e6)
+  batches <- batch_jobs(rep(track$about$n_windows, length(trains)), 8e6)
+  jobs <- expand.grid(batch = seq_along(batches), lag = about$lags)
   fits <- run_jobs(
-    lapply(batches, function(batch) trains[batch]), fit_tuning_batch,
-    sample = tuning_sample(track, places, independent), windows = windows,
-    n_places = nrow(places$table), shares = shares,
-    label = "Fitting tuning curves", threads = threads
+    Map(function(batch, lag) {
+      list(trains = trains[batches[[batch]]], lag = lag)
+    }, jobs$batch, jobs$lag),
+    fit_tuning_batch,
+    track = track[c("spans", "windows", "filmed", "columns", "core_periods")],
+    places = places, shares = shares, about = about,
+    label = "Fitting tuning curves", threads = threads, call = call
   )
-  about <- c(track$about, about)
-  new_tuning(unlist(fits, recursive = FALSE), names(trains), places, about)
+  by_unit <- order(rep(seq_along(trains), length(about$lags)))
+  fits <- unlist(fits, recursive = FALSE)[by_unit]
+  new_tuning(fits, names(trains), places, c(track$about, about))
 }
 
-#' Check the tracking, and cut it into windows
+#' Check the lags, and put them in order
 #'
-#' @param drop Flag: the user's `na.rm`.
-#' @param frames Number: the usual time between a trace's samples, or 0.
-#' @inheritParams tracked_variable
 #' @inheritParams mi_tuning
-#' @return A list of `spans`, `windows`, the `measures` by window, their
-#'   `periods`, and what to record `about` them.
+#' @param call Environment of the user's call.
 #' @noRd
-read_tracking <- function(samples, variable, width, max_gap, drop, frames,
-                          call) {
-  width <- check_number(width, 0, open = TRUE, null_ok = TRUE, call = call)
-  max_gap <- check_number(max_gap, 0, open = TRUE, null_ok = TRUE, call = call)
-  drop <- check_flag(drop, "na.rm", call)
-  time <- timed_columns(samples, "time", "samples", call)$time
-  check_one_clock(time, call)
-  read <- tracked_variable(variable, samples, call)
-  lost <- Reduce(`|`, lapply(read$measures, is.na))
-  if (!drop && any(lost)) {
-    abort_infobound(c(
-      "{.arg variable} is missing in {format_count(sum(lost))} of the samples,
-       first in row {which.max(lost)}.",
-      i = "Pass {.code na.rm = TRUE} to leave out that time and its spikes."
-    ), call = call)
+check_lags <- function(lag, call) {
+  is_fine <- is_plain_number(lag) && length(lag) %in% 1:1000 &&
+    all(is.finite(lag)) && !anyDuplicated(lag)
+  if (!is_fine) {
+    abort_argument(lag, "1 to 1,000 different numbers of seconds", "lag", call)
   }
-  spans <- tracked_spans(time, !lost, max_gap)
-  if (is.null(width) && spans$interval > 2) {
-    warn_infobound(c(
-      "The samples are {signif(spans$interval, 3)} s apart, so each window is
-       that long.",
-      i = "Times must be in seconds. If they are, give {.arg width}."
-    ))
-  }
-  width <- width %||% max(0.04, signif(spans$interval, 3), signif(frames, 3))
-  windows <- tracked_windows(spans, width, call)
-  measures <- lapply(read$measures, `[`, windows$row)
-  fixed <- names(measures)[vapply(measures, \(v) all(v == v[1]), NA)]
-  if (length(fixed) > 0) {
-    abort_infobound("{.code {fixed}} never change{?s/}.", call = call)
-  }
-  units <- attr(samples, "unit", exact = TRUE)
-  list(
-    spans = spans, windows = windows, measures = measures,
-    periods = read$periods,
-    about = list(
-      variable = names(measures), periods = read$periods,
-      variable_units = as.character(units[names(measures)])[seq(measures)],
-      width = width, max_gap = spans$max_gap, n_windows = length(windows$row),
-      seconds_left_out = max(
-        max(spans$end, time) - min(spans$start, time) -
-          length(windows$row) * width, 0
-      ),
-      n_dropped = sum(lost)
-    )
-  )
+  sort(as.double(lag))
 }
 
-#' The usual time between the samples of a trace
+#' Count and fit some units at one lag
 #'
-#' @inheritParams read_tracking
-#' @inheritParams mi_tuning
-#' @noRd
-frame_interval <- function(spikes, call) {
-  trace <- timed_columns(spikes, c("unit", "time"), "spikes", call)
-  onset_interval(trace$time[trace$unit %in% trace$unit[1]]) %||% 0
-}
-
-#' Warn of evenly timed "spikes" that have numbers beside them
-#'
-#' @inheritParams frame_interval
-#' @noRd
-check_not_sampled <- function(spikes, call) {
-  own <- timed_columns(spikes, c("unit", "time"), "spikes", call)
-  steps <- diff(sort(own$time[own$unit %in% own$unit[1]]))
-  usual <- stats::median(steps)
-  others <- names(spikes)[
-    vapply(spikes, is.numeric, NA) & !fold_name(names(spikes)) %in% names(own)
-  ]
-  if (length(others) > 0 && length(steps) >= min_tuning_windows &&
-    mean(abs(steps - usual) < usual / 10) > 0.9) {
-    warn_infobound(c(
-      "The times in {.arg spikes} are evenly spaced, but each row was taken as
-       one spike, and {.field {others}} {?was/were} not used.",
-      i = "For a trace, name the column of its samples {.field value}."
-    ))
-  }
-}
-
-#' A trace's values, checked
-#'
-#' @inheritParams frame_interval
-#' @noRd
-trace_values <- function(spikes, call) {
-  values <- spikes[[match("value", fold_name(names(spikes)))]]
-  if (!is.numeric(values) || any(is.infinite(values))) {
-    abort_argument(values, "finite numbers or NA", "spikes$value", call)
-  }
-  as.double(values)
-}
-
-#' For each unit by name, its spikes' or samples' `window`s, any `value`s, and
-#' when it was `observed`
-#'
-#' @param trace Flag: do the rows have values?
+#' @param job List of `trains` from `tracked_trains()`, and their `lag`.
 #' @param track List from `read_tracking()`.
-#' @inheritParams read_tracking
-#' @inheritParams mi_tuning
-#' @noRd
-tracked_trains <- function(spikes, track, trace, call) {
-  values <- if (trace) trace_values(spikes, call)
-  observed <- observed_intervals(spikes, call)
-  if (!trace) check_not_sampled(spikes, call)
-  spikes <- timed_columns(spikes, c("unit", "time"), "spikes", call)
-  check_id_column(spikes, "unit", "spikes", call)
-  units <- id_text(levels(spikes$unit) %||% sorted_ids(spikes$unit))
-  if (length(units) == 0 || length(units) > 1e4) {
-    abort_infobound(
-      "{.arg spikes} must have 1 to 10,000 units, not
-       {format_count(length(units))}.",
-      call = call
-    )
-  }
-  window <- spike_window_index(spikes$time, track$spans, track$windows)
-  watched <- observed_windows(observed, track$windows)
-  # Where a trace has no samples it is missing, and never silent.
-  if (trace) watched <- tabulate(window, length(watched)) > 0
-  check_shared_clock(spikes$time, window, watched, track$windows, trace, call)
-  rows <- split_by_index(match_ids(spikes$unit, units), length(units))
-  stats::setNames(Map(function(unit, own) {
-    list(
-      window = window[own], value = values[own],
-      observed = if (unit %in% observed$unit) observed[observed$unit == unit, ]
-    )
-  }, units, rows), units)
-}
-
-#' The windows as the core takes them, labelled by their places
-#'
 #' @param places List from `curve_places()`.
-#' @inheritParams tracked_trains
-#' @inheritParams mi_tuning
-#' @noRd
-tuning_sample <- function(track, places, independent) {
-  roles <- paste0("stimulus", seq_along(track$measures))
-  core_sample(
-    stats::setNames(track$measures, roles),
-    stats::setNames(track$periods, roles), places$of_window - 1L,
-    timed = !independent, n = length(places$of_window)
-  )
-}
-
-#' Count and fit some units
-#'
-#' @param trains List from `tracked_trains()`.
-#' @param sample List from `tuning_sample()`.
-#' @param windows List of the windows' `start` and `end`.
-#' @param n_places Whole number of places.
 #' @param shares Numeric vector: the shifts, as shares of the tracked time.
+#' @param about List of settings.
 #' @param control List from `run_core()`.
 #' @noRd
-fit_tuning_batch <- function(trains, sample, windows, n_places, shares,
-                             control) {
-  counts <- lapply(unname(trains), function(train) {
-    seen <- observed_windows(train$observed, windows)
-    responses <- tabulate(train$window, length(seen))
-    if (!is.null(train$value)) {
-      inside <- !is.na(train$window)
-      sums <- replace(
-        NA * responses, responses > 0,
-        rowsum(train$value[inside], train$window[inside])
-      )
-      responses <- sums / responses
-      known <- !is.na(responses)
-      responses[known] <- merge_rounding_errors(responses[known])$response
-    }
-    replace(responses, !seen, NA)
+fit_tuning_batch <- function(job, track, places, shares, about, control) {
+  kept <- which(lagged_windows(track, job$lag))
+  place <- places$of_window[kept]
+  counted <- lapply(unname(job$trains), window_responses, track, job$lag, kept)
+  fits <- lapply(counted, function(own) {
+    c(own[c("n_spikes", "n_left_out")], list(
+      mean = mean(own$responses, na.rm = TRUE),
+      visits = tabulate(place[!is.na(own$responses)], nrow(places$table))
+    ))
   })
-  fits <- Map(function(count, train) {
-    used <- sum(!is.na(count[train$window]))
-    list(
-      n_spikes = used, n_left_out = length(train$window) - used,
-      mean = mean(count, na.rm = TRUE),
-      visits = tabulate(sample$stimulus[!is.na(count)] + 1L, n_places)
-    )
-  }, counts, trains)
   enough <- vapply(fits, \(fit) sum(fit$visits) >= min_tuning_windows, NA)
+  if (!any(enough)) {
+    return(fits)
+  }
+  sample <- core_sample(
+    lapply(track$columns, `[`, kept), track$core_periods, place - 1L,
+    timed = !about$independent, n = length(kept)
+  )
   fits[enough] <- Map(c, fits[enough], cpp_tuning(
-    sample, n_places, counts[enough], shares, is.null(trains[[1]]$value),
-    control
+    sample, nrow(places$table), lapply(counted[enough], `[[`, "responses"),
+    shares, !about$trace, about$level, control
   ))
   fits
 }
 
 #' Build the result
 #'
-#' @param fits List from `fit_tuning_batch()`, for all units.
+#' @param fits List from `fit_tuning_batch()`, by unit and then lag.
 #' @param units Character vector.
-#' @param about List of settings.
-#' @inheritParams tuning_sample
+#' @inheritParams fit_tuning_batch
 #' @noRd
 new_tuning <- function(fits, units, places, about) {
   field <- function(name) {
@@ -350,7 +209,7 @@ new_tuning <- function(fits, units, places, about) {
   }
   per <- if (about$trace) 1 else about$width
   curves <- lapply(fits, unit_curve, about$width, per)
-  ends <- vapply(fits, tuning_interval, numeric(2), about$level)
+  units <- rep(units, each = length(about$lags))
   n <- vapply(fits, function(fit) sum(fit$visits), 0L)
   seconds <- about$width * n
   p <- within_bayes_factor(field("p_value"), field("log_bf"))
@@ -360,8 +219,8 @@ new_tuning <- function(fits, units, places, about) {
   rows <- data.frame(
     unit = units, estimate = from_nats(field("estimate"), about$base),
     sd = from_nats(field("sd"), about$base),
-    conf_low = from_nats(ends[1, ], about$base),
-    conf_high = from_nats(ends[2, ], about$base),
+    conf_low = from_nats(field("conf_low"), about$base),
+    conf_high = from_nats(field("conf_high"), about$base),
     bits_per_second = ifelse(rate > 0, per_spike * rate, 0 * field("sd")),
     bits_per_spike = per_spike,
     bits_per_spike_sd = per_spike_sd,
@@ -373,24 +232,24 @@ new_tuning <- function(fits, units, places, about) {
     p_adjusted = stats::p.adjust(p, "BH"), mean_rate = rate,
     peak_rate = vapply(curves, \(curve) curve$rate[peak_place(curve)], 0),
     seconds = seconds, n_spikes = field("n_spikes"),
-    n_left_out = field("n_left_out"), n, n_effective = field("n_effective")
+    n_left_out = field("n_left_out"), n, n_effective = field("n_effective"),
+    lag = about$lags
   )
   if (about$trace) rows[c("bits_per_second", "n_spikes")] <- NA_real_
-  about[c("places", "edges", "curves")] <- list(
-    places$table, places$edges, stats::setNames(curves, units)
+  about[c("places", "edges", "gaps", "curves")] <- list(
+    places$table, places$edges, places$gaps, stats::setNames(curves, units)
   )
-  new_table(rows, "mi_tuning", about, "unit")
+  new_table(rows, "mi_tuning", about, c("unit", "lag"))
 }
 
-#' A unit's interval of information, in nats
-#'
-#' @param fit List from `fit_tuning_batch()`, for one unit.
-#' @inheritParams mi_tuning
-#' @noRd
-tuning_interval <- function(fit, level) {
-  if (is.null(fit$parts)) {
-    return(c(NA_real_, NA_real_))
-  }
-  fit$posterior <- mixture_posterior(fit$parts, exp(1))
-  credible_interval(fit, level)
+#' @export
+upgrade_format.mi_tuning <- function(x) { # nolint: object_name_linter.
+  table <- NextMethod()
+  about <- attr(table, "about")
+  about$lags <- 0
+  rows <- plain_table(table)
+  rows$lag <- rep(0, nrow(rows))
+  upgraded <- new_table(rows, "mi_tuning", about, c("unit", "lag"))
+  attr(upgraded, "layout")$columns <- attr(table, "layout")$columns
+  upgraded
 }

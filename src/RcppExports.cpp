@@ -1082,17 +1082,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_tuning
-Rcpp::List cpp_tuning(Rcpp::List windows, int places, Rcpp::List counts, std::vector<double> shifts, bool are_counts, Rcpp::List control);
-RcppExport SEXP _infobound_cpp_tuning(SEXP windowsSEXP, SEXP placesSEXP, SEXP countsSEXP, SEXP shiftsSEXP, SEXP are_countsSEXP, SEXP controlSEXP) {
+Rcpp::List cpp_tuning(Rcpp::List windows, int places, Rcpp::List responses, std::vector<double> shifts, bool are_counts, double level, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_tuning(SEXP windowsSEXP, SEXP placesSEXP, SEXP responsesSEXP, SEXP shiftsSEXP, SEXP are_countsSEXP, SEXP levelSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< Rcpp::List >::type windows(windowsSEXP);
     Rcpp::traits::input_parameter< int >::type places(placesSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type responses(responsesSEXP);
     Rcpp::traits::input_parameter< std::vector<double> >::type shifts(shiftsSEXP);
     Rcpp::traits::input_parameter< bool >::type are_counts(are_countsSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tuning(windows, places, counts, shifts, are_counts, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_tuning(windows, places, responses, shifts, are_counts, level, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1183,7 +1184,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_vector_path", (DL_FUNC) &_infobound_cpp_vector_path, 1},
     {"_infobound_cpp_metric_information", (DL_FUNC) &_infobound_cpp_metric_information, 5},
     {"_infobound_cpp_word_entropies", (DL_FUNC) &_infobound_cpp_word_entropies, 5},
-    {"_infobound_cpp_tuning", (DL_FUNC) &_infobound_cpp_tuning, 6},
+    {"_infobound_cpp_tuning", (DL_FUNC) &_infobound_cpp_tuning, 7},
     {NULL, NULL, 0}
 };
 

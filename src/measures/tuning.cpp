@@ -1,89 +1,171 @@
 #include "measures/tuning.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
+#include "information/mixture.h"
 #include "support/special.h"
 
-namespace infobound {
+namespace infobound::tuning {
 namespace {
 
-// The mean of rate * log(rate), for a gamma distribution with these moments.
-double mean_rate_log_rate(const Moments& rate) {
-  if (!(rate.mean > 0)) return 0;
-  const double shape = rate.mean * rate.mean / rate.variance;
-  const double excess =
-      shape > 0 && shape < 1e12 ? digamma(shape + 1) - std::log(shape) : 0;
-  return rate.mean * (std::log(rate.mean) + excess);
+// For the shift test: each window's departure from what the condition alone
+// predicts, in sds. It takes the roots of counts, and the ranks of a signal.
+void add_residuals(const ResponseClasses& classes, const Rows& rows,
+                   const Matrix& untuned, std::vector<double>& residuals) {
+  Vector mean = Vector::Zero(rows.size()), squares = mean,
+         even(classes.size());
+  double below = 0;
+  for (Index c = 0; c < classes.size(); ++c) {
+    const double share = classes.windows[c] / classes.windows.sum();
+    even[c] = classes.counts ? std::sqrt(classes.values[c]) : below + share / 2;
+    below += share;
+    mean += even[c] * untuned.col(c);
+    squares += even[c] * even[c] * untuned.col(c);
+  }
+  const Eigen::ArrayXd variance = squares - mean.cwiseAbs2();
+  // Adding a little keeps a spike where none was expected from ruling the test.
+  const Vector scale = (variance + variance.mean() / 8).rsqrt();
+  for (std::size_t window = 0; window < residuals.size(); ++window) {
+    const int own = classes.of_window[window], row = rows.of_window[window];
+    if (own >= 0) residuals[window] = (even[own] - mean[row]) * scale[row];
+  }
 }
 
-// The mean curve alone would read low, because it is smoother than the curves
-// that it averages. So each rate's uncertainty is taken into the mean.
-Moments skaggs_information(const std::vector<Moments>& rates,
-                           const std::vector<double>& counts,
-                           const Summary& summary, double independent_rows) {
-  const double rows = static_cast<double>(rates.size());
-  double level = 0, terms = 0;
-  for (const Moments& rate : rates) {
-    level += rate.mean / rows;
-    terms += mean_rate_log_rate(rate) / rows;
-  }
-  double scatter = 0;
-  for (const double count : counts)
-    scatter += std::pow(count - level, 2) / rows;
-  const double overall =
-      mean_rate_log_rate({level, scatter / independent_rows});
-  const double mean = std::max(terms - overall, 0.0) / level;
+// The log of exp(x) - 1.
+double log_expm1(double x) { return x + std::log(-std::expm1(-x)); }
 
-  // The delta method, on the counts' own scatter about the curve.
-  double sampling = 0;
-  for (std::size_t row = 0; row < rates.size(); ++row) {
-    const double slope = std::log(rates[row].mean / level) - mean;
-    sampling += std::pow(slope * (counts[row] - rates[row].mean) / level, 2);
-  }
-  sampling /= rows * independent_rows;
-  // That misses the doubt whether there is tuning, which dominates when it is
-  // weak. The two amounts of information are then in proportion.
-  const double doubt =
-      summary.estimate > 0 ? mean * summary.sd / summary.estimate : 0;
-  return {mean, std::max(sampling, doubt * doubt)};
+}  // namespace
+
+struct TuningDesign::Stratum {
+  double windows = 0, total = 0;
+  // Not a number if the response never changes.
+  double log_bf = NAN;
+  // The second is without tuning.
+  Amounts amounts, flat;
+  // By window, whether it has a response: not if this is negative.
+  std::vector<int> classes;
+};
+
+TuningDesign::TuningDesign(Sample windows, int places,
+                           std::vector<double> shifts, Context& context)
+    : context_(context),
+      windows_(std::move(windows)),
+      places_(places),
+      labels_(tally(windows_.stratum)),
+      ceiling_(stimulus_entropy(windows_)),
+      tracking_(windows_, context),
+      moving_(tracking_.path.without_waiting()),
+      moving_design_(windows_.select(moving_), context),
+      shifts_(tracking_.path, std::move(shifts), tracking_.steady, context) {}
+
+Drift TuningDesign::drift_in(const std::vector<double>& responses) const {
+  if (tracking_.steady) return {};
+  std::vector<double> own;
+  own.reserve(moving_.size());
+  for (const std::size_t window : moving_) own.push_back(responses[window]);
+  return moving_design_.drift_in(moving_design_.observe(own));
 }
 
-// Rates within a place go up and down together, so their sds are averaged.
-std::vector<Moments> curve_by_place(const std::vector<Moments>& rates,
-                                    const std::vector<int>& place, int places) {
-  std::vector<double> rows(places), means(places), sds(places);
-  for (std::size_t row = 0; row < rates.size(); ++row) {
-    ++rows[place[row]];
-    means[place[row]] += rates[row].mean;
-    sds[place[row]] += std::sqrt(rates[row].variance);
+TuningDesign::Stratum TuningDesign::fit_stratum(
+    int label, std::vector<double> responses, bool counts, const Drift& drift,
+    std::vector<double>& residuals) const {
+  for (std::size_t window = 0; window < responses.size(); ++window) {
+    if (labels_.group[window] != label) responses[window] = NAN;
   }
-  std::vector<Moments> curve(places, {NAN, NAN});
-  for (int k = 0; k < places; ++k) {
-    if (rows[k] == 0) continue;
-    curve[k] = {means[k] / rows[k], std::pow(sds[k] / rows[k], 2)};
+  ResponseClasses classes(responses, counts);
+  Stratum out;
+  double worth = out.windows = classes.windows.sum();
+  out.total = classes.windows.dot(classes.values);
+  const double mean = out.total / out.windows;
+  if (classes.size() > 1) {
+    const StratumTuning tuning(tracking_, classes, drift, context_);
+    out.log_bf = tuning.log_bf();
+    worth = tuning.worth();
+    out.amounts = tuning.amounts();
+    add_residuals(classes, tracking_.rows, tuning.untuned(), residuals);
+  }
+  const double scatter = classes.windows.dot(
+      (classes.values.array() - mean).square().matrix() / out.windows);
+  out.flat.curve.assign(tracking_.path.waves().cells(),
+                        {mean, scatter / worth});
+  if (classes.size() < 2) out.amounts = out.flat;
+  out.classes = std::move(classes.of_window);
+  return out;
+}
+
+// A place's rate is the mean over the labels that came there, each by its share
+// of all the time. Rates within a place go up and down together, so their sds
+// are averaged.
+std::vector<Moments> TuningDesign::curve_by_place(
+    const std::vector<Stratum>& strata) const {
+  std::vector<double> time(places_);
+  std::vector<Moments> curve(places_);
+  for (const Stratum& own : strata) {
+    std::vector<double> windows(places_), means(places_), sds(places_), of_cell;
+    for (const Moments& rate : own.amounts.curve) {
+      of_cell.push_back(std::sqrt(rate.variance));
+    }
+    for (std::size_t window = 0; window < own.classes.size(); ++window) {
+      if (own.classes[window] < 0) continue;
+      const int place = windows_.stimulus[window];
+      const int cell = tracking_.path.cell()[window];
+      ++windows[place];
+      means[place] += own.amounts.curve[cell].mean;
+      sds[place] += of_cell[cell];
+    }
+    for (int place = 0; place < places_; ++place) {
+      if (windows[place] == 0) continue;
+      const double weight = own.windows / windows[place];
+      time[place] += own.windows;
+      curve[place].mean += weight * means[place];
+      curve[place].variance += std::pow(weight * sds[place], 2);
+    }
+  }
+  for (int place = 0; place < places_; ++place) {
+    curve[place].mean /= time[place];
+    curve[place].variance /= time[place] * time[place];
   }
   return curve;
 }
 
-}  // namespace
-
-Tuning fit_tuning(const Estimator& estimator, const Sample& sample,
-                  const Drift& drift, int places, Context& context) {
-  Request request = {drift};
-  request.tuning_curve = true;
-  Tuning out;
-  out.fit = estimator.estimate(sample, request, context);
-  const std::vector<Moments> rates = std::exchange(out.fit.tuning_curve, {});
-  const std::vector<double>& counts = sample.responses[0].values;
-  if (std::accumulate(counts.begin(), counts.end(), 0.0) > 0) {
-    out.per_spike = skaggs_information(rates, counts, out.fit.summary,
-                                       sample.trials() / drift.effect_on_error);
+// Given that there is tuning, any set of the labels is as likely to have it as
+// any other.
+Tuning TuningDesign::fit(const std::vector<double>& responses,
+                         bool counts) const {
+  const Drift drift = drift_in(responses);
+  std::vector<double> residuals(responses.size(), NAN);
+  std::vector<Stratum> strata;
+  double windows = 0, total = 0, sets = 0, log_sum = 0;
+  for (int label = 0; label < labels_.size(); ++label) {
+    const Stratum& own = strata.emplace_back(
+        fit_stratum(label, responses, counts, drift, residuals));
+    windows += own.windows;
+    total += own.total;
+    if (std::isnan(own.log_bf)) continue;
+    sets += kLog2;
+    log_sum += log_add(0, own.log_bf);
   }
-  out.curve = curve_by_place(rates, sample.stimulus, places);
-  for (Moments& rate : out.curve) rate.variance *= drift.effect_on_error;
+  Tuning out;
+  out.n_effective = windows / drift.effect;
+  if (sets > 0) out.log_bf = log_expm1(log_sum) - log_expm1(sets);
+  if (counts && total > 0) out.per_spike = {0, 0};
+  const auto add = [](Moments& sum, const Moments& part, double share) {
+    sum.mean += share * part.mean;
+    sum.variance += share * share * part.variance;
+  };
+  for (Stratum& own : strata) {
+    if (std::isnan(own.log_bf)) continue;
+    const double tuned = logistic(own.log_bf) / -std::expm1(-log_sum);
+    own.amounts.mix(own.flat, std::max(1 - tuned, 0.0));
+    add(out.information, own.amounts.information, own.windows / windows);
+    add(out.per_spike, own.amounts.per_spike, own.total / total);
+    own.amounts.mix(own.flat, logistic(-out.log_bf));
+  }
+  out.per_spike = with_independence(out.per_spike, out.log_bf);
+  out.curve = curve_by_place(strata);
+  out.p_value = shifts_.p_value(residuals);
   return out;
 }
 
-}  // namespace infobound
+}  // namespace infobound::tuning

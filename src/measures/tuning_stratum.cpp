@@ -1,0 +1,196 @@
+#include "measures/tuning_stratum.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "information/cells.h"
+#include "support/special.h"
+
+namespace infobound::tuning {
+namespace {
+
+constexpr int kMostClasses = 32;
+// The cells of a condition's grid are merged to this many along a line, or the
+// rows would be nearly as many as the windows.
+constexpr int kCellsOfCondition = 64;
+// Below these odds of tuning, its amount hardly counts and needs no more work.
+constexpr double kLeastLogOdds = -2;
+
+std::optional<Path> path_of(const std::vector<Measure>& measures,
+                            Context& context) {
+  if (measures.empty()) return std::nullopt;
+  return Path(measures, context);
+}
+
+std::vector<int> condition_cells(const std::optional<Path>& condition,
+                                 std::size_t windows) {
+  if (!condition) return std::vector<int>(windows);
+  std::vector<int> cells = condition->cell();
+  const int merged =
+      condition->is_map() ? 1 : condition->waves().side() / kCellsOfCondition;
+  for (int& cell : cells) cell += merged / 2 - cell % merged;
+  return cells;
+}
+
+std::optional<Rows> rows_of(const std::optional<Path>& condition) {
+  if (!condition) return std::nullopt;
+  const std::size_t windows = condition->cell().size();
+  return Rows(condition->waves(), condition_cells(condition, windows),
+              std::vector<int>(windows));
+}
+
+}  // namespace
+
+Tracking::Tracking(const Sample& windows, Context& context)
+    : path(windows.measured_stimulus, context),
+      condition(path_of(windows.measured_conditions, context)),
+      rows(path.waves(), path.cell(),
+           condition_cells(condition, windows.rows())),
+      condition_rows(rows_of(condition)),
+      steady(!windows.timed) {}
+
+ResponseClasses::ResponseClasses(const std::vector<double>& responses,
+                                 bool are_counts)
+    : counts(are_counts), of_window(responses.size(), -1) {
+  std::vector<double> known;
+  known.reserve(responses.size());
+  for (const double response : responses) {
+    if (!std::isnan(response)) known.push_back(response);
+  }
+  if (known.empty()) return;
+  const Cells cells(tally(known), std::vector<double>(known.size(), 1),
+                    kMostClasses, Spacing::kFinerInTails);
+  windows = Eigen::Map<const Vector>(cells.trials.data(), cells.size());
+  values.setZero(cells.size());
+  auto own = cells.of_row.begin();
+  for (std::size_t window = 0; window < responses.size(); ++window) {
+    if (std::isnan(responses[window])) continue;
+    values[of_window[window] = *own++] += responses[window];
+  }
+  values = values.cwiseQuotient(windows);
+  const Scores normal = Ranks(cells.trials).normal();
+  score = counts ? values : Eigen::Map<const Vector>(normal.data(), size());
+  score.array() -= score.dot(windows) / windows.sum();
+}
+
+struct StratumTuning::Candidate {
+  TuningModel model;
+  Matrix untuned;
+  ScaleNodeSet scales;
+  double log_bf;
+};
+
+StratumTuning::StratumTuning(const Tracking& tracking,
+                             const ResponseClasses& classes, const Drift& drift,
+                             Context& context)
+    : tracking_(tracking), classes_(classes), drift_(drift), context_(context) {
+  std::vector<Candidate> candidates;
+  candidates.push_back(weigh_evidence(classes.score));
+  // A signal may change its spread and keep its level.
+  if (!classes.counts && classes.size() > 2) {
+    candidates.push_back(weigh_evidence(classes.score.cwiseAbs2() / 2));
+  }
+  std::vector<double> log_bfs;
+  for (const Candidate& own : candidates) log_bfs.push_back(own.log_bf);
+  Candidate& best = candidates[log_bfs.back() > log_bfs.front()];
+  log_bf_ = normalise_logs(log_bfs) - std::log(candidates.size());
+  worth_ = best.model.counts().sum();
+  untuned_ = std::move(candidates[0].untuned);
+  measure(best);
+}
+
+Matrix StratumTuning::table(const Rows& rows,
+                            const VisitWeights& visits) const {
+  Matrix counts = Matrix::Zero(rows.size(), classes_.size());
+  std::size_t k = 0;
+  for (const Path::Visit& visit : tracking_.path.visits()) {
+    const double weight = visits.weights.empty() ? 1 : visits.weights[k++];
+    for (std::size_t window = visit.start; window < visit.end; ++window) {
+      const int own = classes_.of_window[window];
+      if (own >= 0) counts(rows.of_window[window], own) += weight;
+    }
+  }
+  return counts / visits.dispersion;
+}
+
+VisitWeights StratumTuning::weigh(const TuningModel& model,
+                                  const Parameters& at) const {
+  if (tracking_.steady) return {};
+  return weigh_visits(tracking_.path, classes_.of_window, model.rows(),
+                      model.predict(at));
+}
+
+// Returns g's waves, at the level and scale that suit the condition alone.
+Matrix StratumTuning::fit_condition(const Vector& score,
+                                    Parameters& start) const {
+  const Rows& rows = *tracking_.condition_rows;
+  const TuningModel alone(rows, {}, score, table(rows, {}), context_);
+  const ScaleNode best = survey_scales(alone, alone.untuned()).best();
+  const Vector sds = best.spectrum(rows.waves).cwiseSqrt();
+  Matrix waves(rows.waves.cells(), sds.size());
+  for (Index k = 0; k < sds.size(); ++k) {
+    waves.col(k) = rows.waves.sum(sds[k] * Vector::Unit(k + 2, k + 1));
+  }
+  start = best.parameters;
+  start.g = start.f.tail(sds.size()).cwiseQuotient(sds);
+  // The model takes g's mean away.
+  const Vector trials = alone.counts().rowwise().sum();
+  start.f = Vector::Constant(
+      1, trials.dot(alone.predict(best.parameters).drive) / trials.sum());
+  return waves;
+}
+
+// The visits are weighed as if there were no tuning. Their dispersion would
+// then hold the tuning itself, so the verdict on drift takes its place.
+StratumTuning::Candidate StratumTuning::weigh_evidence(
+    const Vector& score) const {
+  Parameters start;
+  TuningModel model(
+      tracking_.rows,
+      tracking_.condition ? fit_condition(score, start) : Matrix(), score,
+      table(tracking_.rows, {}), context_);
+  if (!tracking_.condition) start = model.untuned();
+  Matrix untuned = model.predict(start).probability;
+  VisitWeights visits = weigh(model, start);
+  visits.dispersion = drift_.effect;
+  model.set_counts(table(tracking_.rows, visits));
+  const Fitted none = model.fit(start, Vector(), -kInfinity);
+  ScaleNodeSet scales = survey_scales(model, none.parameters);
+  const double log_bf = scales.log_evidence() - none.log_evidence;
+  return {std::move(model), std::move(untuned), std::move(scales), log_bf};
+}
+
+// Given tuning, the visits are weighed by what the curve leaves unexplained.
+void StratumTuning::measure(Candidate& best) {
+  TuningModel& model = best.model;
+  double dispersion = drift_.effect;
+  if (log_bf_ > kLeastLogOdds) {
+    ScaleNode node = best.scales.best();
+    const Vector spectrum = node.spectrum(tracking_.rows.waves);
+    const Index steps = classes_.size() - 1;
+    model.set_counts(table(tracking_.rows, weigh(model, node.parameters)));
+    node.parameters = model.learn_score(
+        node.parameters, spectrum,
+        classes_.score.tail(steps) - classes_.score.head(steps));
+    const VisitWeights visits = weigh(model, node.parameters);
+    dispersion = visits.dispersion;
+    model.set_counts(table(tracking_.rows, visits));
+    best.scales = refine_scales(model, node);
+  }
+  const Vector time = table(tracking_.rows, {}).rowwise().sum();
+  double weight = 0;
+  for (const auto& [probability, node] : best.scales.typical()) {
+    weight += probability;
+    amounts_.mix(tuning_amounts(model, *node, time, classes_.values,
+                                classes_.counts, context_),
+                 probability / weight);
+  }
+  // Drift that outlasts a visit adds to the errors too.
+  const double more = std::max(drift_.effect_on_error / dispersion, 1.0);
+  amounts_.information.variance *= more;
+  amounts_.per_spike.variance *= more;
+  for (Moments& rate : amounts_.curve) rate.variance *= more;
+}
+
+}  // namespace infobound::tuning

@@ -1,0 +1,78 @@
+// One unit's tuning in the windows that have one label of the condition.
+#ifndef INFOBOUND_MEASURES_TUNING_STRATUM_H_
+#define INFOBOUND_MEASURES_TUNING_STRATUM_H_
+
+#include <optional>
+#include <vector>
+
+#include "information/drift.h"
+#include "measures/tuning_amounts.h"
+#include "measures/tuning_path.h"
+#include "measures/tuning_visits.h"
+
+namespace infobound::tuning {
+
+// What the tracking alone decides, which all units share.
+struct Tracking {
+  Tracking(const Sample& windows, Context& context);
+  Tracking(const Tracking&) = delete;
+
+  const Path path;
+  // Of the measured conditions, if there are any.
+  const std::optional<Path> condition;
+  const Rows rows;
+  // For the model that has the condition alone.
+  const std::optional<Rows> condition_rows;
+  // Are responses taken as independent, apart from their tuning?
+  const bool steady;
+};
+
+// Responses merged into classes.
+struct ResponseClasses {
+  // `responses` is by window, and is not a number where it is not to be used.
+  ResponseClasses(const std::vector<double>& responses, bool are_counts);
+
+  Index size() const { return values.size(); }
+
+  const bool counts;
+  // By window, or -1.
+  std::vector<int> of_window;
+  // By class: the windows, their mean response, and the score to start from.
+  Vector windows, values, score;
+};
+
+class StratumTuning {
+ public:
+  // There are at least two classes.
+  StratumTuning(const Tracking& tracking, const ResponseClasses& classes,
+                const Drift& drift, Context& context);
+
+  double log_bf() const { return log_bf_; }
+  // Given that there is tuning.
+  const Amounts& amounts() const { return amounts_; }
+  // What the windows are worth in all, if there is no tuning.
+  double worth() const { return worth_; }
+  // Rows by classes: the probabilities under the condition alone.
+  const Matrix& untuned() const { return untuned_; }
+
+ private:
+  struct Candidate;
+
+  Matrix table(const Rows& rows, const VisitWeights& visits) const;
+  VisitWeights weigh(const TuningModel& model, const Parameters& at) const;
+  Matrix fit_condition(const Vector& score, Parameters& start) const;
+  Candidate weigh_evidence(const Vector& score) const;
+  void measure(Candidate& best);
+
+  const Tracking& tracking_;
+  const ResponseClasses& classes_;
+  const Drift drift_;
+  Context& context_;
+  double log_bf_ = 0, worth_ = 0;
+  Amounts amounts_;
+  Matrix untuned_;
+};
+
+}  // namespace infobound::tuning
+
+#endif  // INFOBOUND_MEASURES_TUNING_STRATUM_H_

@@ -1,0 +1,31 @@
+// What each window is worth, when responses go together within a visit.
+//
+// A visit's total has the variance of independent windows times
+// a (1 + k V), where V is that variance in the time spent waiting. So a long
+// stop is worth little more than any visit if the rate differs from one stop to
+// the next, and all its time if the rate is steady.
+#ifndef INFOBOUND_MEASURES_TUNING_VISITS_H_
+#define INFOBOUND_MEASURES_TUNING_VISITS_H_
+
+#include <vector>
+
+#include "measures/tuning_model.h"
+#include "measures/tuning_path.h"
+
+namespace infobound::tuning {
+
+struct VisitWeights {
+  // a, which is at least 1.
+  double dispersion = 1;
+  // By visit, 1 / (1 + k V).
+  std::vector<double> weights;
+};
+
+// From the residuals of a prediction. `classes` is by window, and negative
+// where it is not to be used.
+VisitWeights weigh_visits(const Path& path, const std::vector<int>& classes,
+                          const Rows& rows, const Prediction& prediction);
+
+}  // namespace infobound::tuning
+
+#endif  // INFOBOUND_MEASURES_TUNING_VISITS_H_
