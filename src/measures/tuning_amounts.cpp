@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "support/special.h"
 
@@ -30,16 +31,15 @@ double mean_rate_log_rate(const Moments& rate) {
 
 class Describer {
  public:
-  Describer(const TuningModel& model, const ScaleNode& node, const Vector& time,
-            Context& context)
+  Describer(const TuningModel& model, Parameters at, const Vector& spectrum,
+            const Vector& time, Context& context)
       : algebra_(context),
         model_(model),
         rows_(model.rows()),
-        at_(node.parameters),
+        at_(std::move(at)),
         time_(time),
         prediction_(model.predict(at_)),
-        covariance_(model.covariance(at_, node.spectrum(rows_.waves))) {
-    const Vector spectrum = node.spectrum(rows_.waves);
+        covariance_(model.covariance(at_, spectrum)) {
     const Eigen::ArrayXd learned =
         1 - covariance_.diagonal().tail(spectrum.size()).array() /
                 spectrum.array();
@@ -73,6 +73,13 @@ class Describer {
     }
     const double unseen = freedom_ / 2 / model_.counts().sum();
     return with_errors(total + unseen, unseen, rows_.by_cell(slopes));
+  }
+
+  // By cell, the mean response under the conditions that came there.
+  Vector mean_responses(const Vector& values) const {
+    const Vector means = algebra_.times(prediction_.probability, values);
+    return rows_.by_cell(Vector(means.cwiseProduct(time_)))
+        .cwiseQuotient(rows_.by_cell(time_).cwiseMax(1));
   }
 
   void describe_curve(const Vector& values, bool counts, Amounts& out) const {
@@ -163,7 +170,7 @@ class Describer {
   const Algebra algebra_;
   const TuningModel& model_;
   const Rows& rows_;
-  const Parameters& at_;
+  const Parameters at_;
   const Vector& time_;
   const Prediction prediction_;
   const Matrix covariance_;
@@ -184,11 +191,29 @@ void Amounts::mix(const Amounts& other, double share) {
 Amounts tuning_amounts(const TuningModel& model, const ScaleNode& node,
                        const Vector& time, const Vector& values, bool counts,
                        Context& context) {
-  const Describer describer(model, node, time, context);
+  const Describer describer(model, node.parameters, node.spectrum(model.rows().waves), time, context);
   Amounts out;
   out.information = describer.information();
   describer.describe_curve(values, counts, out);
   return out;
+}
+
+void add_remainder(const TuningModel& rest, const ScaleNode& node,
+                   double probability, const Vector& time, const Vector& values,
+                   Context& context, Amounts& amounts) {
+  const Describer with(rest, node.parameters, node.spectrum(rest.rows().waves),
+                       time, context),
+      without(rest, rest.untuned(), {}, time, context);
+  const Moments more = with.information();
+  const double gain = std::max(more.mean - without.information().mean, 0.0);
+  amounts.information.mean += probability * gain;
+  amounts.information.variance +=
+      probability * (more.variance + (1 - probability) * gain * gain);
+  const Vector change =
+      with.mean_responses(values) - without.mean_responses(values);
+  for (Index cell = 0; cell < change.size(); ++cell) {
+    amounts.curve[cell].mean += probability * change[cell];
+  }
 }
 
 }  // namespace infobound::tuning

@@ -27,6 +27,11 @@ Amounts tuning_amounts(const TuningModel& model, const ScaleNode& node,
                        const Vector& time, const Vector& values, bool counts,
                        Context& context);
 
+// Adds what a model's remainder() finds at this node, times its probability.
+void add_remainder(const TuningModel& rest, const ScaleNode& node,
+                   double probability, const Vector& time, const Vector& values,
+                   Context& context, Amounts& amounts);
+
 }  // namespace infobound::tuning
 
 #endif  // INFOBOUND_MEASURES_TUNING_AMOUNTS_H_

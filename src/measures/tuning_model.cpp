@@ -54,6 +54,13 @@ Cholesky factorise(const Algebra& algebra, Matrix information,
   return root;
 }
 
+// The residuals of y's regression on x, under weights that sum to 1.
+Vector without_line(Vector y, Vector x, const Vector& weights) {
+  y.array() -= weights.dot(y);
+  x.array() -= weights.dot(x);
+  return y - weights.dot(x.cwiseProduct(y)) / weights.dot(x.cwiseAbs2()) * x;
+}
+
 Matrix sums_by(const std::vector<int>& group, Index groups, View by_row) {
   Matrix sums = Matrix::Zero(groups, by_row.cols);
   for (Index column = 0; column < by_row.cols; ++column) {
@@ -108,8 +115,19 @@ double TuningModel::level_information() const {
 }
 
 Parameters TuningModel::untuned() const {
-  return {Vector::Zero(1), Vector::Zero(condition_.cols()),
-          (class_totals_ / class_totals_.sum()).array().log(), Vector()};
+  Vector intercepts = (class_totals_ / class_totals_.sum()).array().log();
+  if (offsets_.size() > 0) intercepts.setZero();
+  return {Vector::Zero(1), Vector::Zero(condition_.cols()), intercepts, {}};
+}
+
+TuningModel TuningModel::remainder(const Parameters& parameters,
+                                   Vector score) const {
+  TuningModel rest = *this;
+  rest.offsets_ = predict(parameters).probability.cwiseMax(1e-100);
+  algebra_.log(rest.offsets_);
+  const Vector shares = class_totals_ / class_totals_.sum();
+  rest.score_ = without_line(std::move(score), score_, shares);
+  return rest;
 }
 
 Prediction TuningModel::predict(const Parameters& parameters) const {
@@ -133,6 +151,7 @@ Prediction TuningModel::predict(const Parameters& parameters) const {
   for (Index c = 0; c < score_.size(); ++c) {
     out.probability.col(c) =
         parameters.intercepts[c] + out.score[c] * out.drive.array();
+    if (offsets_.size() > 0) out.probability.col(c) += offsets_.col(c);
     out.log_likelihood += counts_.col(c).dot(out.probability.col(c));
   }
   out.log_likelihood -= trials_.dot(algebra_.normalise_rows(out.probability));
@@ -268,15 +287,10 @@ Parameters TuningModel::learn_score(Parameters start, const Vector& spectrum,
   if (classes < 3) return start;
   // A shift or a stretch of the score would only trade with f.
   const Vector shares = class_totals_ / class_totals_.sum();
-  const Vector centred = score_.array() - shares.dot(score_);
-  const Vector slope =
-      shares.cwiseProduct(centred) / shares.dot(centred.cwiseAbs2());
   bends_.setZero(classes, classes - 1);
   for (Index k = 0; k + 1 < classes; ++k) {
-    auto bend = bends_.col(k);
-    bend.tail(classes - 1 - k).setConstant(std::sqrt(steps[k]));
-    bend.array() -= shares.dot(bend);
-    bend -= slope.dot(bend) * centred;
+    bends_.col(k).tail(classes - 1 - k).setConstant(std::sqrt(steps[k]));
+    bends_.col(k) = without_line(bends_.col(k), score_, shares);
   }
   start.bends.setZero(classes - 1);
   Parameters learned = fit(std::move(start), spectrum, -HUGE_VAL).parameters;

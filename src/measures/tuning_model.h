@@ -61,6 +61,9 @@ class TuningModel {
   const Matrix& condition() const { return condition_; }
   const Matrix& counts() const { return counts_; }
   void set_counts(Matrix counts);
+  // A model of what this one leaves unexplained at these parameters: its log
+  // weights are added to theirs. `score` loses its part along this one's.
+  TuningModel remainder(const Parameters& parameters, Vector score) const;
   // The Fisher information about a constant added to f, with no tuning.
   double level_information() const;
 
@@ -88,7 +91,8 @@ class TuningModel {
   Vector score_;
   // Classes by bends, in units of their prior sd.
   Matrix bends_;
-  Matrix counts_;
+  // Rows by classes. The offsets to the log weights may be empty.
+  Matrix counts_, offsets_;
   Vector trials_, class_totals_;
 };
 

@@ -79,6 +79,7 @@ struct StratumTuning::Candidate {
   Matrix untuned;
   ScaleNodeSet scales;
   double log_bf;
+  bool is_of_spread = false;
 };
 
 StratumTuning::StratumTuning(const Tracking& tracking,
@@ -87,13 +88,18 @@ StratumTuning::StratumTuning(const Tracking& tracking,
     : tracking_(tracking), classes_(classes), drift_(drift), context_(context) {
   std::vector<Candidate> candidates;
   candidates.push_back(weigh_evidence(classes.score));
-  // A signal may change its spread and keep its level.
+  // A signal may also have rare events, or keep its level and change its spread.
   if (!classes.counts && classes.size() > 2) {
+    const Scores skewed =
+        Ranks({classes.windows.data(), classes.windows.data() + classes.size()}).right_skewed();
+    candidates.push_back(weigh_evidence(
+        Eigen::Map<const Vector>(skewed.data(), classes.size())));
     candidates.push_back(weigh_evidence(classes.score.cwiseAbs2() / 2));
+    candidates.back().is_of_spread = true;
   }
   std::vector<double> log_bfs;
   for (const Candidate& own : candidates) log_bfs.push_back(own.log_bf);
-  Candidate& best = candidates[log_bfs.back() > log_bfs.front()];
+  Candidate& best = candidates[std::max_element(log_bfs.begin(), log_bfs.end()) - log_bfs.begin()];
   log_bf_ = normalise_logs(log_bfs) - std::log(candidates.size());
   worth_ = best.model.counts().sum();
   untuned_ = std::move(candidates[0].untuned);
@@ -168,11 +174,10 @@ void StratumTuning::measure(Candidate& best) {
   if (log_bf_ > kLeastLogOdds) {
     ScaleNode node = best.scales.best();
     const Vector spectrum = node.spectrum(tracking_.rows.waves);
-    const Index steps = classes_.size() - 1;
     model.set_counts(table(tracking_.rows, weigh(model, node.parameters)));
     node.parameters = model.learn_score(
         node.parameters, spectrum,
-        classes_.score.tail(steps) - classes_.score.head(steps));
+        classes_.steps());
     const VisitWeights visits = weigh(model, node.parameters);
     dispersion = visits.dispersion;
     model.set_counts(table(tracking_.rows, visits));
@@ -186,11 +191,31 @@ void StratumTuning::measure(Candidate& best) {
                                 classes_.counts, context_),
                  probability / weight);
   }
+  if (log_bf_ > kLeastLogOdds && !classes_.counts && classes_.size() > 2) {
+    measure_remainder(best, time);
+  }
   // Drift that outlasts a visit adds to the errors too.
   const double more = std::max(drift_.effect_on_error / dispersion, 1.0);
   amounts_.information.variance *= more;
   amounts_.per_spike.variance *= more;
   for (Moments& rate : amounts_.curve) rate.variance *= more;
+}
+
+// A count follows one rate, but a signal's level and its shape can each have a
+// curve of their own.
+void StratumTuning::measure_remainder(const Candidate& best,
+                                      const Vector& time) {
+  TuningModel rest = best.model.remainder(
+      best.scales.best().parameters,
+      best.is_of_spread ? classes_.score : Vector(classes_.score.cwiseAbs2() / 2));
+  const Fitted none = rest.fit(rest.untuned(), Vector(), -kInfinity);
+  const ScaleNodeSet scales = survey_scales(rest, none.parameters);
+  ScaleNode node = scales.best();
+  node.parameters = rest.learn_score(
+      node.parameters, node.spectrum(tracking_.rows.waves), classes_.steps());
+  add_remainder(rest, refine_scales(rest, node).best(),
+                logistic(scales.log_evidence() - none.log_evidence), time,
+                classes_.values, context_, amounts_);
 }
 
 }  // namespace infobound::tuning

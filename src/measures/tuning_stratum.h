@@ -33,6 +33,8 @@ struct ResponseClasses {
   ResponseClasses(const std::vector<double>& responses, bool are_counts);
 
   Index size() const { return values.size(); }
+  // From each class's score to the next.
+  Vector steps() const { return score.tail(size() - 1) - score.head(size() - 1); }
 
   const bool counts;
   // By window, or -1.
@@ -63,6 +65,7 @@ class StratumTuning {
   Matrix fit_condition(const Vector& score, Parameters& start) const;
   Candidate weigh_evidence(const Vector& score) const;
   void measure(Candidate& best);
+  void measure_remainder(const Candidate& best, const Vector& time);
 
   const Tracking& tracking_;
   const ResponseClasses& classes_;
