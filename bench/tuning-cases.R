@@ -64,8 +64,8 @@ shuttle <- function(minutes, running = 0.7) {
   )
 }
 
-line_field <- function(path, sd = 7) {
-  0.2 + 10 * bump(path$track, runif(1, 20, 80), sd)
+line_field <- function(path) {
+  0.2 + 10 * bump(path$track, runif(1, 20, 80), 7)
 }
 map_field <- function(path, sd = 10) {
   centre <- runif(2, 25, 75)
@@ -119,7 +119,10 @@ arena <- ~ continuous(x, y)
 cells <- list(
   track = cell(~track, line_field),
   box = cell(~track, \(path) 0.5 + 10 * (abs(path$track - 40) < 8)),
-  resting = cell(~track, \(path) line_field(path, 3), \(m) shuttle(m, 0.15)),
+  resting = cell(
+    ~track, \(path) 20 * bump(path$track, runif(1, 20, 80), 3),
+    \(minutes) shuttle(minutes, 0.15)
+  ),
   heading = cell(~ circular(heading, period = 360), function(path) {
     0.5 + 30 * exp(5 * (cospi(path$heading / 180 - runif(1, 0, 2)) - 1))
   }),

@@ -14,9 +14,9 @@ namespace {
 Rcpp::List as_list(const tuning::Tuning& tuning, double level, double ceiling) {
   using Rcpp::Named;
   const Moments& given = tuning.information;
-  const Moments whole = with_independence(given, tuning.log_bf);
+  const Moments whole = with_independence(given, tuning.log_odds);
   const std::array<double, 2> ends = mixture_interval(
-      {{1, given.mean, given.variance}}, tuning.log_bf, level);
+      {{1, given.mean, given.variance}}, tuning.log_odds, level);
   return Rcpp::List::create(
       Named("estimate") = std::min(whole.mean, ceiling),
       Named("sd") = std::sqrt(whole.variance),

@@ -32,15 +32,36 @@ void add_residuals(const ResponseClasses& classes, const Rows& rows,
   }
 }
 
-// The log of exp(x) - 1.
-double log_expm1(double x) { return x + std::log(-std::expm1(-x)); }
+// Given that there is tuning, any set of the labels is as likely to have it as
+// any other.
+class AnyLabel {
+ public:
+  void add(double log_bf) {
+    sets_ += kLog2;
+    weights_ += log_add(0, log_bf);
+  }
+  double log_bf() const {
+    return sets_ > 0 ? log_less_one(weights_) - log_less_one(sets_) : 0;
+  }
+  // Of one label with this log Bayes factor, given that some label is tuned.
+  double probability(double log_bf) const {
+    return std::min(logistic(log_bf) / -std::expm1(-weights_), 1.0);
+  }
+
+ private:
+  // The log of exp(x) - 1, which leaves out the empty set.
+  static double log_less_one(double x) { return x + std::log(-std::expm1(-x)); }
+
+  // Logs of the number of sets, and of the sum of their Bayes factors.
+  double sets_ = 0, weights_ = 0;
+};
 
 }  // namespace
 
 struct TuningDesign::Stratum {
   double windows = 0, total = 0;
   // Not a number if the response never changes.
-  double log_bf = NAN;
+  double log_bf = NAN, log_odds = NAN;
   // The second is without tuning.
   Amounts amounts, flat;
   // By window, whether it has a response: not if this is negative.
@@ -81,6 +102,7 @@ TuningDesign::Stratum TuningDesign::fit_stratum(
   if (classes.size() > 1) {
     const StratumTuning tuning(tracking_, classes, drift, context_);
     out.log_bf = tuning.log_bf();
+    out.log_odds = tuning.log_odds();
     worth = tuning.worth();
     out.amounts = tuning.amounts();
     add_residuals(classes, tracking_.rows, tuning.untuned(), residuals);
@@ -129,26 +151,26 @@ std::vector<Moments> TuningDesign::curve_by_place(
   return curve;
 }
 
-// Given that there is tuning, any set of the labels is as likely to have it as
-// any other.
 Tuning TuningDesign::fit(const std::vector<double>& responses,
                          bool counts) const {
   const Drift drift = drift_in(responses);
   std::vector<double> residuals(responses.size(), NAN);
   std::vector<Stratum> strata;
-  double windows = 0, total = 0, sets = 0, log_sum = 0;
+  double windows = 0, total = 0;
+  AnyLabel evidence, odds;
   for (int label = 0; label < labels_.size(); ++label) {
     const Stratum& own = strata.emplace_back(
         fit_stratum(label, responses, counts, drift, residuals));
     windows += own.windows;
     total += own.total;
     if (std::isnan(own.log_bf)) continue;
-    sets += kLog2;
-    log_sum += log_add(0, own.log_bf);
+    evidence.add(own.log_bf);
+    odds.add(own.log_odds);
   }
   Tuning out;
   out.n_effective = windows / drift.effect;
-  if (sets > 0) out.log_bf = log_expm1(log_sum) - log_expm1(sets);
+  out.log_bf = evidence.log_bf();
+  out.log_odds = odds.log_bf();
   if (counts && total > 0) out.per_spike = {0, 0};
   const auto add = [](Moments& sum, const Moments& part, double share) {
     sum.mean += share * part.mean;
@@ -156,13 +178,12 @@ Tuning TuningDesign::fit(const std::vector<double>& responses,
   };
   for (Stratum& own : strata) {
     if (std::isnan(own.log_bf)) continue;
-    const double tuned = logistic(own.log_bf) / -std::expm1(-log_sum);
-    own.amounts.mix(own.flat, std::max(1 - tuned, 0.0));
+    own.amounts.mix(own.flat, 1 - odds.probability(own.log_odds));
     add(out.information, own.amounts.information, own.windows / windows);
     add(out.per_spike, own.amounts.per_spike, own.total / total);
-    own.amounts.mix(own.flat, logistic(-out.log_bf));
+    own.amounts.mix(own.flat, logistic(-out.log_odds));
   }
-  out.per_spike = with_independence(out.per_spike, out.log_bf);
+  out.per_spike = with_independence(out.per_spike, out.log_odds);
   out.curve = curve_by_place(strata);
   out.p_value = shifts_.p_value(residuals);
   return out;

@@ -13,7 +13,9 @@ namespace infobound::tuning {
 
 // Amounts are in nats.
 struct Tuning {
-  double log_bf = 0, n_effective = 0, p_value = NAN;
+  // As in StratumTuning.
+  double log_bf = 0, log_odds = 0;
+  double n_effective = 0, p_value = NAN;
   // In a window's response, given that there is tuning.
   Moments information;
   // Skaggs's information; not a number if there is no spike.

@@ -13,6 +13,8 @@ namespace {
 constexpr double kOutOfContention = 4;
 constexpr double kHighestScale = 128;
 constexpr int kTypicalNodes = 4;
+// A level with more waves is tried only if the one before it is the best yet.
+constexpr Index kCostlyWaves = 600;
 
 // Finer waves could not be told apart by so few windows.
 int usable_levels(const Rows& rows) {
@@ -146,9 +148,12 @@ std::vector<std::pair<double, const ScaleNode*>> ScaleNodeSet::typical() const {
 ScaleNodeSet survey_scales(const TuningModel& model,
                            const Parameters& untuned) {
   Search search(model, kLog2);
-  ScaleNode last = {0, -kInfinity, -kInfinity, untuned};
-  last.log_scale = std::log(1 / model.level_information()) / 2;
+  ScaleNode last = {0, -std::log(model.level_information()) / 2, -kInfinity, untuned};
   for (int level = 0; level < search.levels(); ++level) {
+    if (model.rows().waves.spectrum(level).size() > kCostlyWaves &&
+        search.found.best().level < level - 1) {
+      break;
+    }
     last = search.climb(level, last, last.log_weight);
   }
   return std::move(search.found);

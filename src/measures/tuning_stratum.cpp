@@ -16,6 +16,9 @@ constexpr int kMostClasses = 32;
 constexpr int kCellsOfCondition = 64;
 // Below these odds of tuning, its amount hardly counts and needs no more work.
 constexpr double kLeastLogOdds = -2;
+// A second weighing of the evidence would change nothing that counts if its log
+// is over the first, or if the effects of drift differ by less than the second.
+constexpr double kCertain = 7, kAlike = 1.1;
 
 std::optional<Path> path_of(const std::vector<Measure>& measures,
                             Context& context) {
@@ -74,11 +77,14 @@ ResponseClasses::ResponseClasses(const std::vector<double>& responses,
   score.array() -= score.dot(windows) / windows.sum();
 }
 
+// A model with one choice of the score.
 struct StratumTuning::Candidate {
   TuningModel model;
-  Matrix untuned;
-  ScaleNodeSet scales;
-  double log_bf;
+  // Without tuning.
+  Parameters start;
+  Matrix counts;
+  ScaleNodeSet scales = {};
+  double log_bf = 0;
   bool is_of_spread = false;
 };
 
@@ -87,22 +93,26 @@ StratumTuning::StratumTuning(const Tracking& tracking,
                              Context& context)
     : tracking_(tracking), classes_(classes), drift_(drift), context_(context) {
   std::vector<Candidate> candidates;
-  candidates.push_back(weigh_evidence(classes.score));
-  // A signal may also have rare events, or keep its level and change its spread.
+  candidates.push_back(candidate(classes.score));
+  untuned_ = candidates[0].model.predict(candidates[0].start).probability;
+  // A signal may also have rare events, or change its spread and not its level.
   if (!classes.counts && classes.size() > 2) {
+    const double* const windows = classes.windows.data();
     const Scores skewed =
-        Ranks({classes.windows.data(), classes.windows.data() + classes.size()}).right_skewed();
-    candidates.push_back(weigh_evidence(
-        Eigen::Map<const Vector>(skewed.data(), classes.size())));
-    candidates.push_back(weigh_evidence(classes.score.cwiseAbs2() / 2));
+        Ranks({windows, windows + classes.size()}).right_skewed();
+    candidates.push_back(
+        candidate(Eigen::Map<const Vector>(skewed.data(), classes.size())));
+    candidates.push_back(candidate(classes.score.cwiseAbs2() / 2));
     candidates.back().is_of_spread = true;
   }
-  std::vector<double> log_bfs;
-  for (const Candidate& own : candidates) log_bfs.push_back(own.log_bf);
-  Candidate& best = candidates[std::max_element(log_bfs.begin(), log_bfs.end()) - log_bfs.begin()];
-  log_bf_ = normalise_logs(log_bfs) - std::log(candidates.size());
+  log_odds_ = log_bf_ = weigh_evidence(candidates, drift.effect);
+  if (log_bf_ < kCertain && drift.effect > kAlike * drift.effect_on_error) {
+    log_odds_ = weigh_evidence(candidates, drift.effect_on_error);
+  }
+  Candidate& best = *std::max_element(
+      candidates.begin(), candidates.end(),
+      [](const Candidate& a, const Candidate& b) { return a.log_bf < b.log_bf; });
   worth_ = best.model.counts().sum();
-  untuned_ = std::move(candidates[0].untuned);
   measure(best);
 }
 
@@ -148,38 +158,47 @@ Matrix StratumTuning::fit_condition(const Vector& score,
 }
 
 // The visits are weighed as if there were no tuning. Their dispersion would
-// then hold the tuning itself, so the verdict on drift takes its place.
-StratumTuning::Candidate StratumTuning::weigh_evidence(
-    const Vector& score) const {
+// then hold the tuning itself, so the verdict on drift is to take its place.
+StratumTuning::Candidate StratumTuning::candidate(const Vector& score) const {
   Parameters start;
   TuningModel model(
       tracking_.rows,
       tracking_.condition ? fit_condition(score, start) : Matrix(), score,
       table(tracking_.rows, {}), context_);
   if (!tracking_.condition) start = model.untuned();
-  Matrix untuned = model.predict(start).probability;
-  VisitWeights visits = weigh(model, start);
-  visits.dispersion = drift_.effect;
-  model.set_counts(table(tracking_.rows, visits));
-  const Fitted none = model.fit(start, Vector(), -kInfinity);
-  ScaleNodeSet scales = survey_scales(model, none.parameters);
-  const double log_bf = scales.log_evidence() - none.log_evidence;
-  return {std::move(model), std::move(untuned), std::move(scales), log_bf};
+  Matrix counts = table(tracking_.rows, {1, weigh(model, start).weights});
+  return {std::move(model), std::move(start), std::move(counts)};
+}
+
+// The log of their mean Bayes factor, with the counts divided by `effect`.
+double StratumTuning::weigh_evidence(std::vector<Candidate>& candidates,
+                                     double effect) const {
+  std::vector<double> log_bfs;
+  for (Candidate& own : candidates) {
+    own.model.set_counts(own.counts / effect);
+    const Fitted none = own.model.fit(own.start, Vector(), -kInfinity);
+    own.scales = survey_scales(own.model, none.parameters);
+    log_bfs.push_back(own.log_bf = own.scales.log_evidence() - none.log_evidence);
+  }
+  return normalise_logs(log_bfs) - std::log(candidates.size());
 }
 
 // Given tuning, the visits are weighed by what the curve leaves unexplained.
 void StratumTuning::measure(Candidate& best) {
   TuningModel& model = best.model;
-  double dispersion = drift_.effect;
-  if (log_bf_ > kLeastLogOdds) {
+  double dispersion = drift_.effect_on_error;
+  if (log_odds_ > kLeastLogOdds) {
     ScaleNode node = best.scales.best();
     const Vector spectrum = node.spectrum(tracking_.rows.waves);
     model.set_counts(table(tracking_.rows, weigh(model, node.parameters)));
     node.parameters = model.learn_score(
         node.parameters, spectrum,
         classes_.steps());
-    const VisitWeights visits = weigh(model, node.parameters);
-    dispersion = visits.dispersion;
+    VisitWeights visits = weigh(model, node.parameters);
+    // As far as the tuning is in doubt, the curve may have fitted a drift, which
+    // its residuals then hide.
+    dispersion = visits.dispersion = std::max(
+        visits.dispersion, std::pow(drift_.effect_on_error, logistic(-log_odds_)));
     model.set_counts(table(tracking_.rows, visits));
     best.scales = refine_scales(model, node);
   }
@@ -191,7 +210,7 @@ void StratumTuning::measure(Candidate& best) {
                                 classes_.counts, context_),
                  probability / weight);
   }
-  if (log_bf_ > kLeastLogOdds && !classes_.counts && classes_.size() > 2) {
+  if (log_odds_ > kLeastLogOdds && !classes_.counts && classes_.size() > 2) {
     measure_remainder(best, time);
   }
   // Drift that outlasts a visit adds to the errors too.

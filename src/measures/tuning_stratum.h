@@ -49,7 +49,10 @@ class StratumTuning {
   StratumTuning(const Tracking& tracking, const ResponseClasses& classes,
                 const Drift& drift, Context& context);
 
+  // The Bayes factor guards against every drift that the responses leave
+  // possible. The odds, which weigh the amounts, allow for the one expected.
   double log_bf() const { return log_bf_; }
+  double log_odds() const { return log_odds_; }
   // Given that there is tuning.
   const Amounts& amounts() const { return amounts_; }
   // What the windows are worth in all, if there is no tuning.
@@ -63,7 +66,8 @@ class StratumTuning {
   Matrix table(const Rows& rows, const VisitWeights& visits) const;
   VisitWeights weigh(const TuningModel& model, const Parameters& at) const;
   Matrix fit_condition(const Vector& score, Parameters& start) const;
-  Candidate weigh_evidence(const Vector& score) const;
+  Candidate candidate(const Vector& score) const;
+  double weigh_evidence(std::vector<Candidate>& candidates, double effect) const;
   void measure(Candidate& best);
   void measure_remainder(const Candidate& best, const Vector& time);
 
@@ -71,7 +75,7 @@ class StratumTuning {
   const ResponseClasses& classes_;
   const Drift drift_;
   Context& context_;
-  double log_bf_ = 0, worth_ = 0;
+  double log_bf_ = 0, log_odds_ = 0, worth_ = 0;
   Amounts amounts_;
   Matrix untuned_;
 };

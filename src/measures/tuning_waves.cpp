@@ -12,11 +12,11 @@ namespace {
 constexpr int kCellsOfLine = 512, kCellsOfMap = 48;
 // The highest frequency of each level.
 constexpr double kLevelsOfLine[] = {2, 4, 7, 11, 17, 26, 40, 60, 90, 140};
-constexpr double kLevelsOfMap[] = {2, 4, 7, 10, 14, 20};
+constexpr double kLevelsOfMap[] = {2, 4, 7, 10, 14, 20, 28};
 // Cosines are flat at their ends, which therefore lie this far outside a line.
 constexpr double kMargin = 0.1;
 // By how many nats the prior variance falls to a level's highest frequency.
-constexpr double kFall = 6;
+constexpr double kFall = 5;
 
 // Round a circle, functions 2k - 1 and 2k are the sine and cosine of order k.
 int order_of(int function, bool periodic) {
@@ -86,7 +86,7 @@ Waves::Waves(const std::vector<bool>& periodic, Context& context)
     double total = 0;
     for (std::size_t k = 1;
          k < waves_.size() && frequency(waves_[k]) < top + 1e-9; ++k) {
-      const double power = std::exp(-kFall * frequency(waves_[k]) / top);
+      const double power = std::exp(-kFall * std::pow(frequency(waves_[k]) / top, 2));
       // A wave's mean square is a half for each axis along which it varies.
       spectrum.push_back(power * (waves_[k][0] ? 2 : 1) *
                          (waves_[k][1] ? 2 : 1));
