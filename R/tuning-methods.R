@@ -5,7 +5,7 @@ declare_table.mi_tuning <- function(table, about) { # nolint
     if (!isTRUE(about$trace)) c("bits_per_second", "bits_per_spike")
   )
   shown <- c(
-    "unit", if (has_lags(about)) "lag", amounts, "log_bf",
+    "unit", if (has_tuning_lags(about)) "lag", amounts, "log_bf",
     if (about$shifts > 0) "p_value"
   )
   n_units <- length(unique(table$unit))
@@ -46,7 +46,7 @@ declare_table.mi_tuning <- function(table, about) { # nolint
 #'
 #' @inheritParams plot_tuning_curve
 #' @noRd
-has_lags <- function(about) {
+has_tuning_lags <- function(about) {
   any(about$lags != 0)
 }
 
@@ -82,7 +82,7 @@ summary.mi_tuning <- function(object, alpha = 0.05, ...) {
   # An untuned unit's highest rate is nowhere in particular.
   places <- lapply(table$about$places, `[`, replace(peak, !tuned, NA))
   result <- with_places(object$unit, places, c(
-    table$rows[if (has_lags(table$about)) "lag"],
+    table$rows[if (has_tuning_lags(table$about)) "lag"],
     table$rows[c("peak_rate", "mean_rate", "bits_per_spike")],
     list(tuned = replace(tuned, is.na(object$estimate), NA))
   ))
@@ -134,7 +134,7 @@ plot.mi_tuning <- function(x, unit = NULL, ...) {
 #' @noRd
 tuning_title <- function(row, about) {
   paste0(
-    row$unit, if (has_lags(about)) paste0(", lag ", signif(row$lag, 3), " s"),
+    row$unit, if (has_tuning_lags(about)) paste0(", lag ", signif(row$lag, 3), " s"),
     "\n",
     if (isTRUE(about$trace)) {
       paste(format_amount(row$estimate, 2), unit_name(about$base))

@@ -29,7 +29,7 @@ read_tracking <- function(samples, variable, width, max_gap, drop, frames,
     ), call = call)
   }
   spans <- tracked_spans(time, !lost, max_gap)
-  width <- width %||% default_width(read, spans, frames)
+  width <- width %||% default_tuning_width(read, spans, frames)
   windows <- tracked_windows(spans, width, call)
   measures <- lapply(read$measures, `[`, windows$row)
   fixed <- names(measures)[vapply(measures, \(v) all(v == v[1]), NA)]
@@ -37,7 +37,7 @@ read_tracking <- function(samples, variable, width, max_gap, drop, frames,
     abort_infobound("{.code {fixed}} never change{?s/}.", call = call)
   }
   units <- attr(samples, "unit", exact = TRUE)
-  c(core_columns(read, windows$row, call), list(
+  c(tracked_columns(read, windows$row, call), list(
     spans = spans, windows = windows, measures = measures,
     periods = read$periods, filmed = filmed_stretches(time, spans),
     about = list(

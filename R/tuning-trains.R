@@ -64,7 +64,7 @@ tracked_trains <- function(spikes, track, about, call) {
       call = call
     )
   }
-  check_lags_fit(about$lags, length(units), track, call)
+  check_lags_in_track(about$lags, length(units), track, call)
   window <- spike_window_index(spikes$time, track$spans, track$windows)
   watched <- observed_windows(observed, track$windows)
   # Where a trace has no samples it is missing, and never silent.
@@ -85,7 +85,7 @@ tracked_trains <- function(spikes, track, about, call) {
 #' @param n_units Whole number.
 #' @inheritParams tracked_trains
 #' @noRd
-check_lags_fit <- function(lags, n_units, track, call) {
+check_lags_in_track <- function(lags, n_units, track, call) {
   if (n_units * length(lags) > 1e4) {
     abort_infobound(
       "{format_count(n_units)} units at {length(lags)} lags are over the limit
@@ -124,7 +124,7 @@ lagged_windows <- function(track, lag) {
 #' @param kept Whole numbers: the windows to give.
 #' @inheritParams lagged_windows
 #' @noRd
-window_responses <- function(train, track, lag, kept) {
+tracked_responses <- function(train, track, lag, kept) {
   window <- spike_window_index(train$time - lag, track$spans, track$windows)
   rows <- responses <- tabulate(window, length(track$windows$row))
   if (!is.null(train$value)) {

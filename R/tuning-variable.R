@@ -85,7 +85,7 @@ on_unit_scale <- function(values, period) {
   if (ends[1] == ends[2]) ends <- range(values)
   share <- (values / 2 - ends[1] / 2) / max(diff(ends / 2), 1e-300)
   inside <- pmin(pmax(share, 0), 1)
-  inside + atan(8 * (share - inside)) / 8
+  inside + atan(16 * (share - inside)) / 16
 }
 
 #' The `columns` of the variable and its condition, and their `core_periods`
@@ -94,7 +94,7 @@ on_unit_scale <- function(values, period) {
 #' @param rows Whole numbers: the sample of each window.
 #' @inheritParams tracked_variable
 #' @noRd
-core_columns <- function(read, rows, call) {
+tracked_columns <- function(read, rows, call) {
   given <- read$condition
   periods <- c(read$periods, given$periods)
   columns <- Map(function(values, period) {
@@ -120,10 +120,10 @@ core_columns <- function(read, rows, call) {
 #' The longest window in which the variable changes little
 #'
 #' @param spans List from `tracked_spans()`.
-#' @inheritParams core_columns
+#' @inheritParams tracked_columns
 #' @inheritParams read_tracking
 #' @noRd
-default_width <- function(read, spans, frames) {
+default_tuning_width <- function(read, spans, frames) {
   interval <- spans$interval
   if (interval > 2) {
     warn_infobound(c(
@@ -155,7 +155,7 @@ default_width <- function(read, spans, frames) {
 #' Widths are tried from the shortest, since a rhythm comes back to where it
 #' was. An odd number of samples has one at its middle.
 #'
-#' @inheritParams default_width
+#' @inheritParams default_tuning_width
 #' @noRd
 steady_width <- function(read, spans) {
   n <- length(spans$row)

@@ -121,7 +121,7 @@ mi_tuning <- function(spikes, samples, variable, width = NULL, shifts = 0,
     shifts = check_count(shifts, min = 0, max = 1e5),
     independent = check_flag(independent),
     level = check_number(level, 0, 1, open = TRUE), base = check_base(base),
-    lags = check_lags(lag, call)
+    lags = check_tuning_lags(lag, call)
   )
   threads <- check_threads(threads)
   about$trace <- is.data.frame(spikes) && "value" %in% fold_name(names(spikes))
@@ -153,7 +153,7 @@ mi_tuning <- function(spikes, samples, variable, width = NULL, shifts = 0,
 #' @inheritParams mi_tuning
 #' @param call Environment of the user's call.
 #' @noRd
-check_lags <- function(lag, call) {
+check_tuning_lags <- function(lag, call) {
   is_fine <- is_plain_number(lag) && length(lag) %in% 1:1000 &&
     all(is.finite(lag)) && !anyDuplicated(lag)
   if (!is_fine) {
@@ -174,7 +174,7 @@ check_lags <- function(lag, call) {
 fit_tuning_batch <- function(job, track, places, shares, about, control) {
   kept <- which(lagged_windows(track, job$lag))
   place <- places$of_window[kept]
-  counted <- lapply(unname(job$trains), window_responses, track, job$lag, kept)
+  counted <- lapply(unname(job$trains), tracked_responses, track, job$lag, kept)
   fits <- lapply(counted, function(own) {
     c(own[c("n_spikes", "n_left_out")], list(
       mean = mean(own$responses, na.rm = TRUE),
@@ -217,7 +217,8 @@ new_tuning <- function(fits, units, places, about) {
   per_spike <- from_nats(field("per_spike"), 2)
   per_spike_sd <- from_nats(field("per_spike_sd"), 2)
   rows <- data.frame(
-    unit = units, estimate = from_nats(field("estimate"), about$base),
+    unit = units, lag = about$lags,
+    estimate = from_nats(field("estimate"), about$base),
     sd = from_nats(field("sd"), about$base),
     conf_low = from_nats(field("conf_low"), about$base),
     conf_high = from_nats(field("conf_high"), about$base),
@@ -232,8 +233,7 @@ new_tuning <- function(fits, units, places, about) {
     p_adjusted = stats::p.adjust(p, "BH"), mean_rate = rate,
     peak_rate = vapply(curves, \(curve) curve$rate[peak_place(curve)], 0),
     seconds = seconds, n_spikes = field("n_spikes"),
-    n_left_out = field("n_left_out"), n, n_effective = field("n_effective"),
-    lag = about$lags
+    n_left_out = field("n_left_out"), n, n_effective = field("n_effective")
   )
   if (about$trace) rows[c("bits_per_second", "n_spikes")] <- NA_real_
   about[c("places", "edges", "gaps", "curves")] <- list(

@@ -78,6 +78,7 @@ confounded <- list(
   speed_track = cell(~track, by_speed, shuttle),
   speed_resting = cell(~track, steep_speed, \(m) shuttle(m, 0.2)),
   speed_arena = cell(arena, by_speed, forage),
+  speed_steep = cell(arena, \(path) 0.1 + 0.6 * path$speed, forage),
   speed_bursty = cell(arena, steep_speed, forage, burst = 3, drift = 0.4),
   rest_arena = cell(arena, \(path) 15 / (1 + path$speed), forage),
   place_track = cell(~track, line_field, shuttle),

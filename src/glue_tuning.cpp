@@ -41,8 +41,8 @@ Rcpp::List cpp_tuning(Rcpp::List windows, int places, Rcpp::List responses,
                       Rcpp::List control) {
   using namespace infobound;
   Context context = make_context(control);
-  const tuning::TuningDesign design(as_sample(windows), places, std::move(shifts),
-                            context);
+  const tuning::TuningDesign design(as_sample(windows), places,
+                                    std::move(shifts), context);
   std::vector<std::vector<double>> units;
   for (R_xlen_t k = 0; k < responses.size(); ++k) {
     units.push_back(Rcpp::as<std::vector<double>>(responses[k]));

@@ -13,8 +13,7 @@ namespace {
 // predicts, in sds. It takes the roots of counts, and the ranks of a signal.
 void add_residuals(const ResponseClasses& classes, const Rows& rows,
                    const Matrix& untuned, std::vector<double>& residuals) {
-  Vector mean = Vector::Zero(rows.size()), squares = mean,
-         even(classes.size());
+  Vector mean = Vector::Zero(rows.size()), squares = mean, even(classes.size());
   double below = 0;
   for (Index c = 0; c < classes.size(); ++c) {
     const double share = classes.windows[c] / classes.windows.sum();

@@ -41,8 +41,8 @@ class Describer {
         prediction_(model.predict(at_)),
         covariance_(model.covariance(at_, spectrum)) {
     const Eigen::ArrayXd learned =
-        1 - covariance_.diagonal().tail(spectrum.size()).array() /
-                spectrum.array();
+        1 -
+        covariance_.diagonal().tail(spectrum.size()).array() / spectrum.array();
     freedom_ = learned.sum();
   }
 
@@ -63,7 +63,8 @@ class Describer {
     Vector slopes = Vector::Zero(p.rows()), terms(p.rows());
     for (Index c = 0; c < p.cols(); ++c) {
       for (Index row = 0; row < p.rows(); ++row) {
-        terms[row] = std::max(p(row, c), 1e-100) / given(rows_.condition[row], c);
+        terms[row] =
+            std::max(p(row, c), 1e-100) / given(rows_.condition[row], c);
       }
       algebra_.log(terms);
       terms.array() *= p.col(c).array() * time_.array() / time_.sum();
@@ -191,7 +192,8 @@ void Amounts::mix(const Amounts& other, double share) {
 Amounts tuning_amounts(const TuningModel& model, const ScaleNode& node,
                        const Vector& time, const Vector& values, bool counts,
                        Context& context) {
-  const Describer describer(model, node.parameters, node.spectrum(model.rows().waves), time, context);
+  const Describer describer(model, node.parameters,
+                            node.spectrum(model.rows().waves), time, context);
   Amounts out;
   out.information = describer.information();
   describer.describe_curve(values, counts, out);

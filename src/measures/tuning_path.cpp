@@ -11,8 +11,6 @@ namespace {
 constexpr double kReachOfVisit = 1.0 / 16;
 // An ordinary visit lasts at most this many times the median.
 constexpr double kLongestOrdinary = 2;
-// A stretch that was never visited gets no more room than this.
-constexpr double kWidestGap = 1.0 / 16;
 // The part of an axis that is shared out by visits. The rest goes by distance.
 constexpr double kByVisits = 1.0 / 3;
 
@@ -69,26 +67,23 @@ Path::Path(const std::vector<Measure>& measures, Context& context)
 
 std::vector<double> Path::spread_out(const Measure& measure) const {
   const Tallied values = tally(measure.values);
-  std::vector<double> stays(values.size()), gaps(values.size());
+  std::vector<double> stays(values.size());
   for (const Visit& visit : visits_) {
     for (std::size_t window = visit.start; window < visit.end; ++window) {
       stays[values.group[window]] += 1 - visit.waiting;
     }
   }
-  for (int k = 1; k < values.size(); ++k) {
-    gaps[k] = std::min(measure.values[values.first_row[k]] -
-                           measure.values[values.first_row[k - 1]],
-                       kWidestGap);
-  }
+  const auto value_of = [&](int k) {
+    return measure.values[values.first_row[k]];
+  };
   const double time = std::accumulate(stays.begin(), stays.end(), 0.0);
   const double length =
-      std::max(std::accumulate(gaps.begin(), gaps.end(), 0.0), 1e-300);
+      std::max(value_of(values.size() - 1) - value_of(0), 1e-300);
   std::vector<double> of_value, result;
-  double stayed = 0, gone = 0;
+  double stayed = 0;
   for (int k = 0; k < values.size(); ++k) {
-    gone += gaps[k];
     of_value.push_back(kByVisits * (stayed + stays[k] / 2) / time +
-                       (1 - kByVisits) * gone / length);
+                       (1 - kByVisits) * (value_of(k) - value_of(0)) / length);
     stayed += stays[k];
   }
   for (const int value : values.group) result.push_back(of_value[value]);

@@ -11,7 +11,7 @@ namespace {
 
 // A node this many nats behind the best has no weight to speak of.
 constexpr double kOutOfContention = 4;
-constexpr double kHighestScale = 128;
+constexpr double kMedianScale = 2, kHighestScale = 128;
 constexpr int kTypicalNodes = 4;
 // A level with more waves is tried only if the one before it is the best yet.
 constexpr Index kCostlyWaves = 600;
@@ -31,7 +31,9 @@ int usable_levels(const Rows& rows) {
 class Search {
  public:
   Search(const TuningModel& model, double spacing)
-      : model_(model), spacing_(spacing), levels_(usable_levels(model.rows())) {}
+      : model_(model),
+        spacing_(spacing),
+        levels_(usable_levels(model.rows())) {}
 
   int levels() const { return levels_; }
   bool contends(double log_weight) const {
@@ -74,17 +76,19 @@ class Search {
   // Under this, the data cannot tell the scale from 0.
   double lowest_log_scale(int level) const {
     const double waves = model_.rows().waves.spectrum(level).size();
-    return std::min(std::log(0.25 * std::sqrt(waves) /
-                             model_.level_information()) / 2, 0.0);
+    return std::min(
+        std::log(0.25 * std::sqrt(waves) / model_.level_information()) / 2,
+        0.0);
   }
 
   ScaleNode evaluate(int level, int step, const Parameters& start) {
     ScaleNode node = {level, lowest_log_scale(level) + step * spacing_, 0, {}};
     const auto below = [&](double side) {
-      return std::atan(std::exp(node.log_scale + side * spacing_ / 2));
+      return std::atan(std::exp(node.log_scale + side * spacing_ / 2) /
+                       kMedianScale);
     };
-    const double log_prior = std::log((below(1) - (step > 0 ? below(-1) : 0)) /
-                                      (kPi / 2) / levels_);
+    const double log_prior =
+        std::log((below(1) - (step > 0 ? below(-1) : 0)) / (kPi / 2) / levels_);
     Fitted fitted = model_.fit(start, node.spectrum(model_.rows().waves),
                                best_ - kOutOfContention - log_prior);
     node.log_weight = fitted.log_evidence + log_prior;
@@ -123,6 +127,25 @@ const ScaleNode& ScaleNodeSet::best() const {
                weights.begin()];
 }
 
+const ScaleNode& ScaleNodeSet::simplest(const Waves& waves, Index most) const {
+  const ScaleNode* chosen = &nodes[0];
+  for (const ScaleNode& node : nodes) {
+    if (node.log_weight > chosen->log_weight &&
+        waves.spectrum(node.level).size() <= most) {
+      chosen = &node;
+    }
+  }
+  const double least = chosen->log_weight - 1;
+  for (const ScaleNode& node : nodes) {
+    if (node.log_weight > least &&
+        std::pair(-node.level, node.log_weight) >
+            std::pair(-chosen->level, chosen->log_weight)) {
+      chosen = &node;
+    }
+  }
+  return *chosen;
+}
+
 // The nodes are taken in order of scale, in groups of about equal weight. Each
 // group is stood for by the node at its middle.
 std::vector<std::pair<double, const ScaleNode*>> ScaleNodeSet::typical() const {
@@ -148,7 +171,8 @@ std::vector<std::pair<double, const ScaleNode*>> ScaleNodeSet::typical() const {
 ScaleNodeSet survey_scales(const TuningModel& model,
                            const Parameters& untuned) {
   Search search(model, kLog2);
-  ScaleNode last = {0, -std::log(model.level_information()) / 2, -kInfinity, untuned};
+  ScaleNode last = {0, -std::log(model.level_information()) / 2, -kInfinity,
+                    untuned};
   for (int level = 0; level < search.levels(); ++level) {
     if (model.rows().waves.spectrum(level).size() > kCostlyWaves &&
         search.found.best().level < level - 1) {
@@ -164,9 +188,8 @@ ScaleNodeSet refine_scales(const TuningModel& model, const ScaleNode& start) {
   const ScaleNode first = search.climb(start.level, start, -kInfinity);
   for (const int way : {-1, 1}) {
     ScaleNode last = first;
-    for (int level = start.level + way;
-         level >= 0 && level < search.levels() &&
-         search.contends(last.log_weight);
+    for (int level = start.level + way; level >= 0 && level < search.levels() &&
+                                        search.contends(last.log_weight);
          level += way) {
       last = search.climb(level, last, -kInfinity);
     }

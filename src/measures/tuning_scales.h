@@ -22,6 +22,9 @@ struct ScaleNode {
 struct ScaleNodeSet {
   double log_evidence() const;
   const ScaleNode& best() const;
+  // The best of the coarsest level that comes within a nat of the best with at
+  // most so many waves.
+  const ScaleNode& simplest(const Waves& waves, Index most) const;
   // A few nodes that stand for the posterior, each with its probability.
   std::vector<std::pair<double, const ScaleNode*>> typical() const;
 

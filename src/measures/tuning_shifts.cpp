@@ -84,7 +84,8 @@ class ShiftTest::Passes {
     for (int side = side_; side > 1; side /= 2) {
       // Adding the mean stay keeps a spike in a rare cell from ruling the sum.
       Numbers& weights = weights_.emplace_back(stays);
-      for (double& weight : weights) weight = 1 / (weight + time_ / cells(side));
+      for (double& weight : weights)
+        weight = 1 / (weight + time_ / cells(side));
       std::vector<int>& coarse = coarser_.emplace_back();
       for (int k = 0; k < cells(side); ++k) {
         coarse.push_back(k / side / 2 * (side / 2) + k % side / 2);

@@ -14,6 +14,7 @@ constexpr int kMostClasses = 32;
 // The cells of a condition's grid are merged to this many along a line, or the
 // rows would be nearly as many as the windows.
 constexpr int kCellsOfCondition = 64;
+constexpr Index kMostWavesOfCondition = 256;
 // Below these odds of tuning, its amount hardly counts and needs no more work.
 constexpr double kLeastLogOdds = -2;
 // A second weighing of the evidence would change nothing that counts if its log
@@ -82,7 +83,7 @@ struct StratumTuning::Candidate {
   TuningModel model;
   // Without tuning.
   Parameters start;
-  Matrix counts;
+  Matrix probability, counts;
   ScaleNodeSet scales = {};
   double log_bf = 0;
   bool is_of_spread = false;
@@ -94,7 +95,7 @@ StratumTuning::StratumTuning(const Tracking& tracking,
     : tracking_(tracking), classes_(classes), drift_(drift), context_(context) {
   std::vector<Candidate> candidates;
   candidates.push_back(candidate(classes.score));
-  untuned_ = candidates[0].model.predict(candidates[0].start).probability;
+  untuned_ = std::move(candidates[0].probability);
   // A signal may also have rare events, or change its spread and not its level.
   if (!classes.counts && classes.size() > 2) {
     const double* const windows = classes.windows.data();
@@ -109,9 +110,11 @@ StratumTuning::StratumTuning(const Tracking& tracking,
   if (log_bf_ < kCertain && drift.effect > kAlike * drift.effect_on_error) {
     log_odds_ = weigh_evidence(candidates, drift.effect_on_error);
   }
-  Candidate& best = *std::max_element(
-      candidates.begin(), candidates.end(),
-      [](const Candidate& a, const Candidate& b) { return a.log_bf < b.log_bf; });
+  Candidate& best =
+      *std::max_element(candidates.begin(), candidates.end(),
+                        [](const Candidate& a, const Candidate& b) {
+                          return a.log_bf < b.log_bf;
+                        });
   worth_ = best.model.counts().sum();
   measure(best);
 }
@@ -131,18 +134,20 @@ Matrix StratumTuning::table(const Rows& rows,
 }
 
 VisitWeights StratumTuning::weigh(const TuningModel& model,
-                                  const Parameters& at) const {
+                                  const Parameters& at, bool dispersed) const {
   if (tracking_.steady) return {};
   return weigh_visits(tracking_.path, classes_.of_window, model.rows(),
-                      model.predict(at));
+                      model.predict(at), dispersed);
 }
 
 // Returns g's waves, at the level and scale that suit the condition alone.
 Matrix StratumTuning::fit_condition(const Vector& score,
                                     Parameters& start) const {
   const Rows& rows = *tracking_.condition_rows;
-  const TuningModel alone(rows, {}, score, table(rows, {}), context_);
-  const ScaleNode best = survey_scales(alone, alone.untuned()).best();
+  const TuningModel alone(rows, {}, score,
+                          table(rows, {drift_.effect_on_error, {}}), context_);
+  const ScaleNode best = survey_scales(alone, alone.untuned())
+                             .simplest(rows.waves, kMostWavesOfCondition);
   const Vector sds = best.spectrum(rows.waves).cwiseSqrt();
   Matrix waves(rows.waves.cells(), sds.size());
   for (Index k = 0; k < sds.size(); ++k) {
@@ -166,8 +171,13 @@ StratumTuning::Candidate StratumTuning::candidate(const Vector& score) const {
       tracking_.condition ? fit_condition(score, start) : Matrix(), score,
       table(tracking_.rows, {}), context_);
   if (!tracking_.condition) start = model.untuned();
-  Matrix counts = table(tracking_.rows, {1, weigh(model, start).weights});
-  return {std::move(model), std::move(start), std::move(counts)};
+  Matrix untuned = model.predict(start).probability;
+  // The stops rule the first level, and no longer the second.
+  model.set_counts(table(tracking_.rows, weigh(model, start, false)));
+  start = model.fit(start, Vector(), -kInfinity).parameters;
+  Matrix counts = table(tracking_.rows, weigh(model, start, false));
+  return {std::move(model), std::move(start), std::move(untuned),
+          std::move(counts)};
 }
 
 // The log of their mean Bayes factor, with the counts divided by `effect`.
@@ -178,7 +188,8 @@ double StratumTuning::weigh_evidence(std::vector<Candidate>& candidates,
     own.model.set_counts(own.counts / effect);
     const Fitted none = own.model.fit(own.start, Vector(), -kInfinity);
     own.scales = survey_scales(own.model, none.parameters);
-    log_bfs.push_back(own.log_bf = own.scales.log_evidence() - none.log_evidence);
+    log_bfs.push_back(own.log_bf =
+                          own.scales.log_evidence() - none.log_evidence);
   }
   return normalise_logs(log_bfs) - std::log(candidates.size());
 }
@@ -190,15 +201,16 @@ void StratumTuning::measure(Candidate& best) {
   if (log_odds_ > kLeastLogOdds) {
     ScaleNode node = best.scales.best();
     const Vector spectrum = node.spectrum(tracking_.rows.waves);
-    model.set_counts(table(tracking_.rows, weigh(model, node.parameters)));
-    node.parameters = model.learn_score(
-        node.parameters, spectrum,
-        classes_.steps());
-    VisitWeights visits = weigh(model, node.parameters);
-    // As far as the tuning is in doubt, the curve may have fitted a drift, which
-    // its residuals then hide.
-    dispersion = visits.dispersion = std::max(
-        visits.dispersion, std::pow(drift_.effect_on_error, logistic(-log_odds_)));
+    model.set_counts(
+        table(tracking_.rows, weigh(model, node.parameters, true)));
+    node.parameters =
+        model.learn_score(node.parameters, spectrum, classes_.steps());
+    VisitWeights visits = weigh(model, node.parameters, true);
+    // As far as the tuning is in doubt, the curve may have fitted a drift,
+    // which its residuals then hide.
+    dispersion = visits.dispersion =
+        std::max(visits.dispersion,
+                 std::pow(drift_.effect_on_error, logistic(-log_odds_)));
     model.set_counts(table(tracking_.rows, visits));
     best.scales = refine_scales(model, node);
   }
@@ -226,7 +238,8 @@ void StratumTuning::measure_remainder(const Candidate& best,
                                       const Vector& time) {
   TuningModel rest = best.model.remainder(
       best.scales.best().parameters,
-      best.is_of_spread ? classes_.score : Vector(classes_.score.cwiseAbs2() / 2));
+      best.is_of_spread ? classes_.score
+                        : Vector(classes_.score.cwiseAbs2() / 2));
   const Fitted none = rest.fit(rest.untuned(), Vector(), -kInfinity);
   const ScaleNodeSet scales = survey_scales(rest, none.parameters);
   ScaleNode node = scales.best();

@@ -34,7 +34,9 @@ struct ResponseClasses {
 
   Index size() const { return values.size(); }
   // From each class's score to the next.
-  Vector steps() const { return score.tail(size() - 1) - score.head(size() - 1); }
+  Vector steps() const {
+    return score.tail(size() - 1) - score.head(size() - 1);
+  }
 
   const bool counts;
   // By window, or -1.
@@ -64,10 +66,12 @@ class StratumTuning {
   struct Candidate;
 
   Matrix table(const Rows& rows, const VisitWeights& visits) const;
-  VisitWeights weigh(const TuningModel& model, const Parameters& at) const;
+  VisitWeights weigh(const TuningModel& model, const Parameters& at,
+                     bool dispersed) const;
   Matrix fit_condition(const Vector& score, Parameters& start) const;
   Candidate candidate(const Vector& score) const;
-  double weigh_evidence(std::vector<Candidate>& candidates, double effect) const;
+  double weigh_evidence(std::vector<Candidate>& candidates,
+                        double effect) const;
   void measure(Candidate& best);
   void measure_remainder(const Candidate& best, const Vector& time);
 

@@ -37,7 +37,8 @@ double spread_of_stops(const std::vector<Stop>& stops, double dispersion) {
 }  // namespace
 
 VisitWeights weigh_visits(const Path& path, const std::vector<int>& classes,
-                          const Rows& rows, const Prediction& prediction) {
+                          const Rows& rows, const Prediction& prediction,
+                          bool dispersed) {
   std::vector<Stop> stops;
   std::vector<double> waiting;
   double squares = 0, expected = 0;
@@ -58,9 +59,11 @@ VisitWeights weigh_visits(const Path& path, const std::vector<int>& classes,
     }
   }
   VisitWeights out;
-  if (expected > 0) out.dispersion = std::max(squares / expected, 1.0);
+  if (dispersed && expected > 0)
+    out.dispersion = std::max(squares / expected, 1.0);
   const double spread = spread_of_stops(stops, out.dispersion);
-  for (const double own : waiting) out.weights.push_back(1 / (1 + spread * own));
+  for (const double own : waiting)
+    out.weights.push_back(1 / (1 + spread * own));
   return out;
 }
 

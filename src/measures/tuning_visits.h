@@ -22,9 +22,10 @@ struct VisitWeights {
 };
 
 // From the residuals of a prediction. `classes` is by window, and negative
-// where it is not to be used.
+// where it is not to be used. Unless `dispersed`, a is held at 1.
 VisitWeights weigh_visits(const Path& path, const std::vector<int>& classes,
-                          const Rows& rows, const Prediction& prediction);
+                          const Rows& rows, const Prediction& prediction,
+                          bool dispersed);
 
 }  // namespace infobound::tuning
 

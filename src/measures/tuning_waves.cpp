@@ -78,15 +78,15 @@ Waves::Waves(const std::vector<bool>& periodic, Context& context)
       waves_.push_back({f, g});
     }
   }
-  std::stable_sort(waves_.begin(), waves_.end(), [&](auto a, auto b) {
-    return frequency(a) < frequency(b);
-  });
+  std::stable_sort(waves_.begin(), waves_.end(),
+                   [&](auto a, auto b) { return frequency(a) < frequency(b); });
   for (const double top : tops) {
     std::vector<double> spectrum;
     double total = 0;
     for (std::size_t k = 1;
          k < waves_.size() && frequency(waves_[k]) < top + 1e-9; ++k) {
-      const double power = std::exp(-kFall * std::pow(frequency(waves_[k]) / top, 2));
+      const double power =
+          std::exp(-kFall * std::pow(frequency(waves_[k]) / top, 2));
       // A wave's mean square is a half for each axis along which it varies.
       spectrum.push_back(power * (waves_[k][0] ? 2 : 1) *
                          (waves_[k][1] ? 2 : 1));

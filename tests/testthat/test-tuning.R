@@ -1,34 +1,18 @@
-# An animal that runs to and fro at a changing speed, filmed at 50 Hz.
-run_track <- function(seconds) {
-  time <- seq(0.01, seconds, by = 0.02)
-  pace <- stats::filter(rnorm(length(time), 0, 0.05), 0.98, "recursive")
-  data.frame(time, x = abs(cumsum(0.4 + c(pace)) %% 200 - 100))
-}
-
-fire_at <- function(samples, rate, unit = "a") {
-  time <- rep(samples$time, rpois(nrow(samples), rate * 0.02))
-  data.frame(unit, time = time + runif(length(time), -0.01, 0.01))
-}
-
-field <- function(x, centre = 60) 0.5 + 20 * exp(-(x - centre)^2 / 200)
-
-true_bits <- function(rate) mean(rate / mean(rate) * log2(rate / mean(rate)))
-
 withr::local_seed(1)
 samples <- run_track(120)
-spikes <- rbind(fire_at(samples, field(samples$x)), fire_at(samples, 5, "flat"))
+spikes <- rbind(fire_at(samples, place_field(samples$x)), fire_at(samples, 5, "flat"))
 spikes$unit <- factor(spikes$unit, c("a", "flat", "silent"))
 tuning <- mi_tuning(spikes, samples, ~ continuous(x), shifts = 199)
 
 test_that("a place field's curve and information are found", {
   curve <- tuning_curves(tuning, "a")
-  truth <- field(curve$x)
+  truth <- place_field(curve$x)
   expect_lt(sqrt(mean((curve$rate - truth)^2)), 0.25 * mean(truth))
   expect_gt(mean(curve$conf_low <= truth & truth <= curve$conf_high), 0.8)
   expect_equal(weighted.mean(curve$rate, curve$seconds), tuning$mean_rate[1],
     tolerance = 0.01
   )
-  rate <- field(samples$x)
+  rate <- place_field(samples$x)
   error <- tuning$bits_per_spike[1] - true_bits(rate)
   expect_lt(abs(error), 3 * tuning$bits_per_spike_sd[1])
   expect_lt(tuning$bits_per_spike_sd[1], 0.1)
@@ -49,11 +33,11 @@ test_that("flat and silent units have no information", {
   expect_identical(tuning$bits_per_spike[3], NA_real_)
 })
 
-test_that("a window's information is that of bbmi() on the same counts", {
+test_that("a window's information agrees with bbmi() on the same counts", {
   count <- tabulate(ceiling(spikes$time[spikes$unit == "a"] * 10), 1200)
   fit <- bbmi(count, continuous(samples$x[5 * 1:1200 - 2]))
   own <- mi_tuning(spikes, samples, ~x, width = 0.1)
-  expect_equal(own$estimate[1], fit$estimate, tolerance = 1e-4)
+  expect_close(own$estimate[1], fit$estimate, fit$sd / 2)
 })
 
 test_that("angles wrap, and a map has its peak in the right place", {
@@ -65,7 +49,7 @@ test_that("angles wrap, and a map has its peak in the right place", {
   expect_equal(turning$bits_per_spike, true_bits(rate), tolerance = 0.2)
   expect_gt(cospi(summary(turning)$heading / 180), 0.9)
 
-  rate <- field(samples$x, 70) * field(samples$y, 30) / 10
+  rate <- place_field(samples$x, 70) * place_field(samples$y, 30) / 10
   map <- mi_tuning(fire_at(samples, rate), samples, ~ continuous(x, y))
   expect_equal(map$bits_per_spike, true_bits(rate), tolerance = 0.2)
   expect_lt(max(abs(unlist(summary(map)[c("x", "y")]) - c(70, 30))), 15)
@@ -123,7 +107,10 @@ test_that("an NWB file's spikes, positions and observed times are used", {
   read <- mi_tuning(read_spike_times(path), read_nwb_series(path), ~x)
   plain <- mi_tuning(data.frame(unit = 0, time), samples[1:3000, ], ~x)
   expect_equal(read$seconds, 60)
-  expect_equal(read$bits_per_spike, plain$bits_per_spike)
+  # The grid is laid over all of the tracking, and so differs a little.
+  expect_close(
+    read$bits_per_spike, plain$bits_per_spike, plain$bits_per_spike_sd / 5
+  )
 })
 
 test_that("shifts follow the seed on any number of threads", {

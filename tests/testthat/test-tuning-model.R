@@ -1,0 +1,115 @@
+test_that("the evidence is that of a literal fit, on a ring and a cylinder", {
+  withr::local_seed(1)
+  n <- 240
+  samples <- data.frame(time = 1:n, x = runif(n), angle = runif(n, 0, 360))
+  x <- on_unit_scale(samples$x, 0)
+  along <- (rank(x) - 0.5) / n / 3 + (x - min(x)) / diff(range(x)) * 2 / 3
+  for (depth in c(0, 1, 2)) {
+    drive <- depth * (sinpi(samples$angle / 180 + 0.3) + sinpi(2 * samples$x))
+    y <- rbinom(n, 1, plogis(drive - 0.5))
+    log_bf <- function(variable) {
+      spikes <- data.frame(unit = 1, time = samples$time[y > 0])
+      mi_tuning(spikes, samples, variable, independent = TRUE)$log_bf
+    }
+    ring <- \(cells) oracle_axis(samples$angle / 360, cells, TRUE)
+    expect_close(
+      log_bf(~ circular(angle)),
+      oracle_tuning(y, list(ring(512)), c(2, 4, 7, 11, 17, 26, 40)) +
+        log(7 / 8), 0.3
+    )
+    axes <- list(oracle_axis(along, 48, FALSE), ring(48))
+    expect_close(
+      log_bf(~ x + circular(angle)), oracle_tuning(y, axes, c(2, 4, 7)), 0.3
+    )
+  }
+})
+
+test_that("small fields in an arena keep their information", {
+  withr::local_seed(2)
+  samples <- run_track(900)
+  samples$y <- abs(cumsum(0.23 + rnorm(45000, 0, 0.2)) %% 200 - 100)
+  rates <- lapply(1:4, function(unit) {
+    centre <- runif(2, 20, 80)
+    0.1 + 30 * exp(-((samples$x - centre[1])^2 + (samples$y - centre[2])^2) / 32)
+  })
+  spikes <- do.call(rbind, Map(fire_at, list(samples), rates, 1:4))
+  fit <- mi_tuning(spikes, samples, ~ continuous(x, y))
+  truth <- vapply(rates, true_bits, 0)
+  expect_close(mean(fit$bits_per_spike / truth), 1, 0.05)
+  expect_true(all(abs(fit$bits_per_spike - truth) < 3 * fit$bits_per_spike_sd))
+})
+
+test_that("bursts keep the bits per spike, and add none to a window", {
+  withr::local_seed(3)
+  samples <- run_track(600)
+  single <- fire_at(samples, place_field(samples$x) / 3, "single")
+  tripled <- transform(single[rep(seq_along(single$time), 3), ], unit = "triple")
+  fit <- mi_tuning(rbind(single, tripled), samples, ~x)
+  expect_equal(fit$bits_per_spike[2], fit$bits_per_spike[1], tolerance = 0.02)
+  expect_equal(fit$estimate[2], fit$estimate[1], tolerance = 0.02)
+  expect_equal(fit$bits_per_spike_sd[2], fit$bits_per_spike_sd[1],
+    tolerance = 0.1
+  )
+})
+
+test_that("a field is resolved where the animal runs, though it mostly rests", {
+  withr::local_seed(4)
+  samples <- run_and_rest(40, 23)
+  rate <- 20 * exp(-(samples$x - 40)^2 / 18)
+  spikes <- do.call(rbind, lapply(1:4, \(unit) fire_at(samples, rate, unit)))
+  fit <- mi_tuning(spikes, samples, ~x)
+  expect_close(mean(fit$peak_rate), 20, 3)
+  expect_close(summary(fit)$x, rep(40, 4), 1.5)
+  expect_close(fit$bits_per_spike / true_bits(rate), rep(1, 4), 0.05)
+})
+
+test_that("no rate is reported or drawn where the animal never went", {
+  withr::local_seed(5)
+  samples <- run_track(300)
+  rate <- place_field(samples$x)
+  spikes <- fire_at(samples, rate)
+  samples$x <- samples$x + 100 * (samples$x > 50)
+  fit <- mi_tuning(spikes, samples, ~x)
+  curve <- tuning_curves(fit)
+  expect_false(any(curve$x > 50 & curve$x < 150))
+  truth <- place_field(curve$x - 100 * (curve$x > 50))
+  expect_gt(mean(curve$conf_low <= truth & truth <= curve$conf_high), 0.8)
+  near <- curve[curve$x <= 50, ]
+  expect_drawn(drawn(plot(fit)), "plotXY", near$x, near$rate)
+})
+
+test_that("a long stop is one visit, and many stops at one place are many", {
+  withr::local_seed(6)
+  samples <- run_track(150)
+  stops <- ifelse(seq_len(7500) %in% sample(7500, 8), 1000, 1)
+  samples <- data.frame(
+    time = seq_len(sum(stops)) / 50, x = rep(samples$x, stops),
+    running = rep(stops == 1, stops)
+  )
+  spikes <- do.call(rbind, lapply(1:10, function(unit) {
+    fire_at(samples, 0.2 + 10 * samples$running, unit)
+  }))
+  fit <- mi_tuning(spikes, samples, ~x, shifts = 99)
+  expect_lt(max(fit$log_bf), log(10))
+  expect_lte(sum(fit$p_value <= 0.05), 2)
+  expect_gt(min(mi_tuning(spikes, samples, ~x, independent = TRUE)$log_bf), 10)
+
+  samples <- run_and_rest(40, 10)
+  rate <- 0.2 + 3 * (samples$x > 98)
+  reward <- mi_tuning(fire_at(samples, rate), samples, ~x)
+  expect_gt(reward$log_bf, log(10))
+  expect_close(reward$bits_per_spike, true_bits(rate), 0.1)
+})
+
+test_that("a signal's level and its spread can have different curves", {
+  withr::local_seed(7)
+  samples <- data.frame(time = 1:6000, x = sample(0:2, 6000, TRUE))
+  means <- c(0, 1.5, 0)
+  sds <- c(1, 1, 3)
+  value <- rnorm(6000, means[samples$x + 1], sds[samples$x + 1])
+  fit <- mi_tuning(data.frame(unit = 1, time = 1:6000, value), samples, ~x)
+  given <- mapply(dnorm, list(seq(-20, 20, 0.01)), means, sds) / 100
+  truth <- sum(given * log2(given / rowMeans(given))) / 3
+  expect_close(fit$estimate, truth, 0.03)
+  expect_close(tuning_curves(fit)$rate, means, 0.15)
+})
