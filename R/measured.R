@@ -6,7 +6,7 @@
 #'
 #' Only the order of a `continuous()` quantity counts, so its unit does not
 #' matter. A `circular()` one is an angle, whose ends meet. A response may be
-#' `circular()` too.
+#' `circular()` too. [mi_tuning()] also uses the distances between values.
 #'
 #' @section Plain numbers:
 #' Factors, text and logicals are labels. So is a plain number with at most 10

@@ -3,9 +3,11 @@
 #' `tuning_curves()` gives the posterior of each unit's rate from [mi_tuning()].
 #' `plot()` draws each curve with its band, or each map beside its sd.
 #'
-#' A curve has up to 100 points, with equal time at each. A map has up to 32 by
-#' 32 squares of equal size, fewer for a short session, and those that were
-#' never visited are missing. These only report the fit, and change no estimate.
+#' A curve has up to 100 points, which are closer where more time was spent. It
+#' has none where the variable never went. A map has up to 32 by 32 squares of
+#' equal size, fewer for a short session, and those that were never visited are
+#' missing. These only report the fit, and change no estimate. With several
+#' lags, `plot()` draws each unit at the one with most information.
 #'
 #' @param x,object A result of [mi_tuning()].
 #' @param unit The names of units. By default all of them or, for `plot()`, the
@@ -13,9 +15,9 @@
 #' @param alpha Number between 0 and 1: the false discovery rate.
 #' @param ... For `plot()`, graphical arguments. For `print()`, those of
 #'   [print.data.frame()].
-#' @return `tuning_curves()` gives a data frame with a row for each unit and
-#'   point: `unit`; the variables; `rate` in spikes per second, with its `sd`,
-#'   `conf_low` and `conf_high`; and the `seconds` spent there.
+#' @return `tuning_curves()` gives a data frame with a row for each unit, lag
+#'   and point: `unit`; the variables; `rate` in spikes per second, with its
+#'   `sd`, `conf_low` and `conf_high`; the `seconds` spent there; and `lag`.
 #'
 #' `summary()` gives each unit's peak and where it is, and whether the unit is
 #' `tuned`: `p_adjusted` is at most `alpha` or, without shifts, the Bayes factor

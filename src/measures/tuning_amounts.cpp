@@ -76,6 +76,12 @@ class Describer {
     return with_errors(total + unseen, unseen, rows_.by_cell(slopes));
   }
 
+  // The mean log likelihood of the true curve, which the best curve exceeds by
+  // half a nat in all for each degree of freedom.
+  double fit_of_truth() const {
+    return (prediction_.log_likelihood - freedom_ / 2) / model_.counts().sum();
+  }
+
   // By cell, the mean response under the conditions that came there.
   Vector mean_responses(const Vector& values) const {
     const Vector means = algebra_.times(prediction_.probability, values);
@@ -203,11 +209,13 @@ Amounts tuning_amounts(const TuningModel& model, const ScaleNode& node,
 void add_remainder(const TuningModel& rest, const ScaleNode& node,
                    double probability, const Vector& time, const Vector& values,
                    Context& context, Amounts& amounts) {
+  const Parameters none = rest.fit(rest.untuned(), {}, -kInfinity).parameters;
   const Describer with(rest, node.parameters, node.spectrum(rest.rows().waves),
                        time, context),
-      without(rest, rest.untuned(), {}, time, context);
+      without(rest, none, {}, time, context);
   const Moments more = with.information();
-  const double gain = std::max(more.mean - without.information().mean, 0.0);
+  const double gain =
+      std::max(with.fit_of_truth() - without.fit_of_truth(), 0.0);
   amounts.information.mean += probability * gain;
   amounts.information.variance +=
       probability * (more.variance + (1 - probability) * gain * gain);

@@ -8,7 +8,7 @@ namespace infobound::tuning {
 namespace {
 
 // How far the variable may go within a visit.
-constexpr double kReachOfVisit = 1.0 / 16;
+constexpr double kReachOfVisit = 1.0 / Path::kPlacesOfSide;
 // An ordinary visit lasts at most this many times the median.
 constexpr double kLongestOrdinary = 2;
 // The part of an axis that is shared out by visits. The rest goes by distance.
@@ -30,7 +30,7 @@ std::vector<Path::Visit> find_visits(const std::vector<Measure>& measures) {
   for (std::size_t window = 0; window < measures[0].values.size(); ++window) {
     if (window == 0 ||
         distance(measures, visits.back().start, window) > kReachOfVisit) {
-      visits.push_back({window, window, 0});
+      visits.push_back({window, window, 0, 0});
     }
     ++visits.back().end;
   }
@@ -63,6 +63,9 @@ Path::Path(const std::vector<Measure>& measures, Context& context)
                                          : spread_out(measure));
   }
   cell_ = cells_of_side(waves_.side());
+  const std::vector<int> places = cells_of_side(kPlacesOfSide);
+  for (Visit& visit : visits_)
+    visit.place = places[(visit.start + visit.end) / 2];
 }
 
 std::vector<double> Path::spread_out(const Measure& measure) const {

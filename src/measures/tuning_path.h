@@ -21,7 +21,11 @@ class Path {
     std::size_t start, end;
     // The share of it that goes beyond the length of an ordinary visit.
     double waiting;
+    // Where its middle is, on a grid whose cells are about a visit wide.
+    int place;
   };
+  static constexpr int kPlacesOfSide = 16,
+                       kPlaces = kPlacesOfSide * kPlacesOfSide;
 
   const std::vector<Visit>& visits() const { return visits_; }
   // The windows that are left when every visit is cut to the ordinary length.
@@ -37,7 +41,7 @@ class Path {
  private:
   std::vector<double> spread_out(const Measure& measure) const;
 
-  const std::vector<Visit> visits_;
+  std::vector<Visit> visits_;
   const Waves waves_;
   // By axis and window, how far along the axis it lies, from 0 to 1.
   std::vector<std::vector<double>> shares_;

@@ -134,10 +134,11 @@ Matrix StratumTuning::table(const Rows& rows,
 }
 
 VisitWeights StratumTuning::weigh(const TuningModel& model,
-                                  const Parameters& at, bool dispersed) const {
+                                  const Parameters& at, bool tuned) const {
   if (tracking_.steady) return {};
-  return weigh_visits(tracking_.path, classes_.of_window, model.rows(),
-                      model.predict(at), dispersed);
+  const VisitResiduals residuals(tracking_.path, classes_.of_window,
+                                 model.rows(), model.predict(at));
+  return tuned ? residuals.weights() : residuals.untuned_weights();
 }
 
 // Returns g's waves, at the level and scale that suit the condition alone.

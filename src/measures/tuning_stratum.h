@@ -67,7 +67,7 @@ class StratumTuning {
 
   Matrix table(const Rows& rows, const VisitWeights& visits) const;
   VisitWeights weigh(const TuningModel& model, const Parameters& at,
-                     bool dispersed) const;
+                     bool tuned) const;
   Matrix fit_condition(const Vector& score, Parameters& start) const;
   Candidate candidate(const Vector& score) const;
   double weigh_evidence(std::vector<Candidate>& candidates,

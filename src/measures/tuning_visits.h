@@ -21,11 +21,27 @@ struct VisitWeights {
   std::vector<double> weights;
 };
 
-// From the residuals of a prediction. `classes` is by window, and negative
-// where it is not to be used. Unless `dispersed`, a is held at 1.
-VisitWeights weigh_visits(const Path& path, const std::vector<int>& classes,
-                          const Rows& rows, const Prediction& prediction,
-                          bool dispersed);
+// The residuals of a prediction, summed over each visit.
+class VisitResiduals {
+ public:
+  // `classes` is by window, and negative where it is not to be used.
+  VisitResiduals(const Path& path, const std::vector<int>& classes,
+                 const Rows& rows, const Prediction& prediction);
+
+  // For a prediction that has the tuning.
+  VisitWeights weights() const;
+  // For one that lacks it. Tuning would pass for a, which is left at 1, and for
+  // k, unless stops are also compared with the other visits to their place.
+  VisitWeights untuned_weights() const;
+
+ private:
+  double spread_of_stops(const std::vector<double>& residuals,
+                         double dispersion) const;
+  VisitWeights weights_at(double dispersion, double spread) const;
+
+  const std::vector<Path::Visit>& visits_;
+  std::vector<double> residuals_, variances_;
+};
 
 }  // namespace infobound::tuning
 

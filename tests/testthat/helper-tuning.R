@@ -36,10 +36,10 @@ oracle_axis <- function(share, cells, periodic) {
       values = cospi(outer(middle + 0.1, order / 1.2)), frequency = order / 1.2
     ))
   }
-  angles <- outer(middle, 2 * 1:20)
+  angles <- outer(middle, 2 * 1:30)
   list(
     values = cbind(1, cospi(angles), sinpi(angles)),
-    frequency = c(0, 2 * 1:20, 2 * 1:20)
+    frequency = c(0, 2 * 1:30, 2 * 1:30)
   )
 }
 

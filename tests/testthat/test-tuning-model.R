@@ -12,15 +12,11 @@ test_that("the evidence is that of a literal fit, on a ring and a cylinder", {
       mi_tuning(spikes, samples, variable, independent = TRUE)$log_bf
     }
     ring <- \(cells) oracle_axis(samples$angle / 360, cells, TRUE)
-    expect_close(
-      log_bf(~ circular(angle)),
-      oracle_tuning(y, list(ring(512)), c(2, 4, 7, 11, 17, 26, 40)) +
-        log(7 / 8), 0.3
-    )
+    literal <- oracle_tuning(y, list(ring(512)), c(2, 4, 7, 11, 17, 26, 40, 60))
+    expect_close(log_bf(~ circular(angle)) - literal, 0, 0.3)
     axes <- list(oracle_axis(along, 48, FALSE), ring(48))
-    expect_close(
-      log_bf(~ x + circular(angle)), oracle_tuning(y, axes, c(2, 4, 7)), 0.3
-    )
+    literal <- oracle_tuning(y, axes, c(2, 4, 7))
+    expect_close(log_bf(~ x + circular(angle)) - literal, 0, 0.3)
   }
 })
 
@@ -58,8 +54,8 @@ test_that("a field is resolved where the animal runs, though it mostly rests", {
   rate <- 20 * exp(-(samples$x - 40)^2 / 18)
   spikes <- do.call(rbind, lapply(1:4, \(unit) fire_at(samples, rate, unit)))
   fit <- mi_tuning(spikes, samples, ~x)
-  expect_close(mean(fit$peak_rate), 20, 3)
-  expect_close(summary(fit)$x, rep(40, 4), 1.5)
+  expect_close(mean(fit$peak_rate), 20, 0.15)
+  expect_close(summary(fit)$x - 40, rep(0, 4), 1.5)
   expect_close(fit$bits_per_spike / true_bits(rate), rep(1, 4), 0.05)
 })
 
@@ -67,15 +63,16 @@ test_that("no rate is reported or drawn where the animal never went", {
   withr::local_seed(5)
   samples <- run_track(300)
   rate <- place_field(samples$x)
-  spikes <- fire_at(samples, rate)
+  # A curve's errors go together, so its band is judged over several units.
+  spikes <- do.call(rbind, lapply(1:6, \(unit) fire_at(samples, rate, unit)))
   samples$x <- samples$x + 100 * (samples$x > 50)
   fit <- mi_tuning(spikes, samples, ~x)
   curve <- tuning_curves(fit)
   expect_false(any(curve$x > 50 & curve$x < 150))
   truth <- place_field(curve$x - 100 * (curve$x > 50))
   expect_gt(mean(curve$conf_low <= truth & truth <= curve$conf_high), 0.8)
-  near <- curve[curve$x <= 50, ]
-  expect_drawn(drawn(plot(fit)), "plotXY", near$x, near$rate)
+  near <- curve[curve$x <= 50 & curve$unit == 1, ]
+  expect_drawn(drawn(plot(fit, 1)), "plotXY", near$x, near$rate)
 })
 
 test_that("a long stop is one visit, and many stops at one place are many", {

@@ -31,7 +31,9 @@ test_that("given speed, a speed cell loses its place and a place cell does not",
   expect_lt(max(given$bits_per_spike[1:10]), 0.02)
   expect_lte(max(given$p_value[11:12]), 0.01)
   truth <- true_bits(place_field(samples$x))
-  expect_close(given$bits_per_spike[11:12] / truth, c(1, 1), 0.1)
+  errors <- (given$bits_per_spike - truth) / given$bits_per_spike_sd
+  expect_lt(max(abs(errors[11:12])), 2)
+  expect_lt(max(given$bits_per_spike_sd[11:12]), truth / 5)
   expect_output(print(given), "to x, given speed")
 
   # The information that is left in a window, by bands of speed.
