@@ -62,6 +62,17 @@ circular <- function(x, period = 360) {
       i = "State {.arg period}: {.code 2 * pi} for radians, 360 for degrees."
     ))
   }
+  warn_if_degrees(reach, period)
+  angles[!is.na(angles)] <- angles[!is.na(angles)] %% period
+  angles
+}
+
+#' Warn of angles that look like degrees, though the period is in radians
+#'
+#' @param reach Number: the largest size of an angle.
+#' @inheritParams continuous
+#' @noRd
+warn_if_degrees <- function(reach, period) {
   if (period <= 2 * pi + 0.01 && period >= 3.14 && reach > 45 && reach <= 360) {
     warn_infobound(c(
       "The angles reach {signif(reach, 3)}, so they may be in degrees, but
@@ -70,8 +81,6 @@ circular <- function(x, period = 360) {
            on, wrap them first with {.code %%}."
     ))
   }
-  angles[!is.na(angles)] <- angles[!is.na(angles)] %% period
-  angles
 }
 
 #' The columns of a vector or matrix, as a named list

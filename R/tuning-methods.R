@@ -134,7 +134,8 @@ plot.mi_tuning <- function(x, unit = NULL, ...) {
 #' @noRd
 tuning_title <- function(row, about) {
   paste0(
-    row$unit, if (has_tuning_lags(about)) paste0(", lag ", signif(row$lag, 3), " s"),
+    row$unit,
+    if (has_tuning_lags(about)) paste0(", lag ", signif(row$lag, 3), " s"),
     "\n",
     if (isTRUE(about$trace)) {
       paste(format_amount(row$estimate, 2), unit_name(about$base))

@@ -6,6 +6,7 @@ source("bench/tuning-cases.R")
 arguments <- commandArgs(TRUE)
 repeats <- as.integer(c(arguments[-1], 5)[1])
 units <- 1:6
+# nolint start: object_usage_linter.
 
 #' The rows that `run` gives in each of the sessions
 #'
@@ -167,6 +168,8 @@ speed <- function(minutes) {
   )
 }
 
+# nolint end
+
 jobs <- list(
   accuracy = list(run = accuracy, at = c(2, 5, 20), cases = names(cells)),
   rhythm = list(
@@ -177,7 +180,7 @@ jobs <- list(
     run = null, at = c(2, 20, 200),
     cases = c("track", "creeping", "resting", "bursty", "stopping")
   ),
-  speed = list(run = \(case, at) speed(at), at = c(20, 60), cases = "arena")
+  speed = list(run = \(case, at) speed(at), at = 60, cases = "arena")
 )
 job <- jobs[[arguments[1]]]
 chosen <- if (arguments[1] != "speed") arguments[-(1:2)]

@@ -29,7 +29,7 @@ or as the \code{stimulus} or \code{condition} of a scan.
 \details{
 Only the order of a \code{continuous()} quantity counts, so its unit does not
 matter. A \code{circular()} one is an angle, whose ends meet. A response may be
-\code{circular()} too.
+\code{circular()} too. \code{\link[=mi_tuning]{mi_tuning()}} also uses the distances between values.
 }
 \section{Plain numbers}{
 

@@ -15,7 +15,8 @@ mi_tuning(
   level = 0.95,
   base = 2,
   na.rm = FALSE,
-  threads = getOption("infobound.threads", 2)
+  threads = getOption("infobound.threads", 2),
+  lag = 0
 )
 }
 \arguments{
@@ -27,11 +28,13 @@ a trace, a row for each sample, with its \code{value} too.}
 variables.}
 
 \item{variable}{A one-sided formula, such as \code{~ continuous(x, y)},
-\code{~ circular(heading, period = 360)} or \code{~ speed}. See \code{\link[=continuous]{continuous()}}.}
+\code{~ circular(heading, period = 360)} or \code{~ position | speed}. See
+\code{\link[=continuous]{continuous()}}.}
 
-\item{width}{Number: the windows' length in seconds, in which the variable
-should change little. By default 0.04, or the usual interval between
-the samples of the tracking or of a trace, if that is longer.}
+\item{width}{Number: the windows' length in seconds. By default it is 0.04,
+or shorter if the variable would often cross 1/24 of its range in that
+time, as the phase of a rhythm does. The default is never under the usual
+interval between the samples of the tracking or of a trace.}
 
 \item{shifts}{Whole number of circular shifts, or 0 for no test.}
 
@@ -39,25 +42,30 @@ the samples of the tracking or of a trace, if that is longer.}
 a gap between them. By default 0.25, or 3 usual intervals if longer.}
 
 \item{independent}{Flag: take the rate as steady apart from its tuning, and
-skip the allowance for drift?}
+skip the allowance for drift and for long stops?}
 
 \item{level}{Number between 0 and 1: the probability of the intervals.}
 
 \item{base}{Number: the base of the logarithm for \code{estimate}, its \code{sd} and
 its interval. Skaggs's measures are always in bits.}
 
-\item{na.rm}{Flag: leave out the time of samples whose variable is missing?}
+\item{na.rm}{Flag: leave out the time of samples whose variable or
+condition is missing?}
 
 \item{threads}{Whole number of threads. Results do not depend on it.}
+
+\item{lag}{Numeric vector: the seconds by which responses follow the
+variable.}
 }
 \value{
-A data frame of class \code{mi_tuning}, with a row for each \code{unit}:
+A data frame of class \code{mi_tuning}, with a row for each \code{unit} and
+\code{lag}:
 \itemize{
 \item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high}: the information in a window.
 \item \code{bits_per_second} and \code{bits_per_spike}, which has an sd and an interval of
 its own. A silent unit has no bits per spike.
 \item \code{log_bf}: the log Bayes factor for tuning.
-\item \code{p_value}, and \code{p_adjusted} for the false discovery rate over units. They
+\item \code{p_value}, and \code{p_adjusted} for the false discovery rate over rows. They
 are \code{NA} without shifts.
 \item \code{mean_rate} and \code{peak_rate}, in spikes per second.
 \item \code{seconds} and \code{n_spikes}: the time and spikes used. \code{n_left_out} counts the
@@ -75,16 +83,47 @@ second and per spike. There are no bins or smoothing kernel to choose.
 }
 \details{
 The tracked time is cut into windows of \code{width}. Each pairs its spike count
-with the sample at its middle, and the default model of \code{\link[=bbmi]{bbmi()}} is fitted to
-those pairs. That allows for a rate that wanders, unless \code{independent}.
+with the sample at its middle. The count's distribution follows a smooth
+curve of the variable, and the result is averaged over how fine and how deep
+that curve may be. Counts need not be Poisson. \code{vignette("methods")} has the
+model.
 
 \code{estimate} is the information in one window's count, so it grows with
 \code{width}. Skaggs's measure is its rate in the limit of short windows:
 the mean over tracked time of \verb{rate * log2(rate / mean rate)}, in bits per
 second, or that over the mean rate, in bits per spike. These are means over
 the posterior of the rates, so an untuned unit reads about 0, where a
-histogram reads high. Its sd is approximate.
+histogram reads high. The sds are approximate.
+
+Unless \code{independent}, the rate may wander. If it also differs from one long
+stop to the next, each stop counts as about one visit to its place.
 }
+\section{Conditions}{
+
+An animal runs fast in some places and rests in others, so a speed cell can
+look like a place cell. \code{~ position | speed} asks what is left once speed is
+known. \code{estimate}, \code{log_bf} and the test are then of that remainder.
+
+A measured condition, such as speed, scales the curve and does not move it.
+The curve is what the unit would do if the condition were spread alike at
+every point, and Skaggs's measures are of that curve. So a place cell keeps
+its bits per spike, while its \code{estimate} loses what speed tells about place.
+Smooth a noisy condition first, because its noise hides part of its effect.
+
+Each label of a condition, such as the direction of running, has a curve of
+its own. The information is the mean over labels, and so is the curve that is
+reported. Factors, text, logicals and numbers with at most 10 values are
+labels.
+}
+
+\section{Lags}{
+
+A positive \code{lag} pairs each response with the variable, and any condition,
+that much earlier. Time that a lag moves past an end of the samples, or into
+a gap between them, is left out. \code{p_adjusted} corrects over all units and
+lags together.
+}
+
 \section{Tracking}{
 
 Samples may be irregular. Each stands for the time up to half way to its
@@ -112,9 +151,10 @@ neither it nor the information depends on the trace's scale or offset.
 Each shift moves the counts round the tracked time by a random amount, the
 same for all units, which keeps their bursts and slow changes. The statistic
 is the spread of the mean root count over cells of the variable, on the one
-of several grids where it stands out most. A shift joins the session's ends,
-which would hide a trend. So unless \code{independent}, changes in rate that take
-a third of the session or more to come round are first taken out.
+of several grids where it stands out most. What a condition predicts is taken
+out first. A shift joins the session's ends, which would hide a trend. So
+unless \code{independent}, changes in rate that take a third of the session or
+more to come round are taken out too, and a long stop is one visit.
 
 The test has no power if the movement repeats like clockwork, because a
 shifted train is then tuned too. The Bayes factor still sees it, and no
@@ -123,10 +163,13 @@ p-value is above 1 over that.
 
 \section{Limits}{
 
-One or two dimensions; 20 to 2 million windows; 100,000 shifts; 10,000 units.
-The model resolves up to 128 steps of one variable, or 32 by 32 of two, with
-equal time in each step. Finer detail, as where the animal seldom goes, is
-smoothed, and the information then reads low.
+The variable has one or two dimensions, and a condition up to two and 100
+labels. There may be 20 to 2 million windows, 100,000 shifts, 1,000 lags, and
+10,000 units times lags.
+
+The model resolves up to 70 cycles along one variable, or 14 along each of
+two. Finer detail is smoothed, and the information then reads low. A curve
+with sharp edges overshoots beside them, so its \code{peak_rate} reads high.
 
 Units run on \code{threads}, and go to your \code{future::plan()} as in \code{\link[=bbmi_scan]{bbmi_scan()}}.
 }
@@ -145,6 +188,9 @@ tuning <- mi_tuning(spikes, samples, ~ continuous(position), shifts = 999)
 tuning
 plot(tuning)
 head(tuning_curves(tuning, "place"))
+
+samples$speed <- abs(c(0, diff(samples$position))) / 0.02
+mi_tuning(spikes, samples, ~ position | speed, lag = c(0, 0.5))
 }
 \references{
 Skaggs, W. E., McNaughton, B. L., Gothard, K. M. and Markus,

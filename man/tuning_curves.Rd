@@ -24,9 +24,9 @@ tuning_curves(x, unit = NULL)
 \code{\link[=print.data.frame]{print.data.frame()}}.}
 }
 \value{
-\code{tuning_curves()} gives a data frame with a row for each unit and
-point: \code{unit}; the variables; \code{rate} in spikes per second, with its \code{sd},
-\code{conf_low} and \code{conf_high}; and the \code{seconds} spent there.
+\code{tuning_curves()} gives a data frame with a row for each unit, lag
+and point: \code{unit}; the variables; \code{rate} in spikes per second, with its
+\code{sd}, \code{conf_low} and \code{conf_high}; the \code{seconds} spent there; and \code{lag}.
 
 \code{summary()} gives each unit's peak and where it is, and whether the unit is
 \code{tuned}: \code{p_adjusted} is at most \code{alpha} or, without shifts, the Bayes factor
@@ -37,9 +37,11 @@ is over 10. \code{tidy()} gives a plain data frame, and \code{glance()} one row.
 \code{plot()} draws each curve with its band, or each map beside its sd.
 }
 \details{
-A curve has up to 100 points, with equal time at each. A map has up to 32 by
-32 squares of equal size, fewer for a short session, and those that were
-never visited are missing. These only report the fit, and change no estimate.
+A curve has up to 100 points, which are closer where more time was spent. It
+has none where the variable never went. A map has up to 32 by 32 squares of
+equal size, fewer for a short session, and those that were never visited are
+missing. These only report the fit, and change no estimate. With several
+lags, \code{plot()} draws each unit at the one with most information.
 }
 \examples{
 set.seed(1)

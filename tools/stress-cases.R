@@ -101,6 +101,9 @@ limit_cases <- alist(
   "10,000 units" = {
     mi_tuning(data.frame(unit = 1:10001, time = 1), track(), ~time)
   },
+  "10,000 fits" = {
+    mi_tuning(data.frame(unit = 1:11, time = 1), track(), ~time, lag = 1:1000)
+  },
   "100,000" = {
     mi_tuning(data.frame(unit = 1, time = 1), track(), ~time, shifts = 100001)
   },

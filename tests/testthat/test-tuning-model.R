@@ -26,7 +26,8 @@ test_that("small fields in an arena keep their information", {
   samples$y <- abs(cumsum(0.23 + rnorm(45000, 0, 0.2)) %% 200 - 100)
   rates <- lapply(1:4, function(unit) {
     centre <- runif(2, 20, 80)
-    0.1 + 30 * exp(-((samples$x - centre[1])^2 + (samples$y - centre[2])^2) / 32)
+    squares <- (samples$x - centre[1])^2 + (samples$y - centre[2])^2
+    0.1 + 30 * exp(-squares / 32)
   })
   spikes <- do.call(rbind, Map(fire_at, list(samples), rates, 1:4))
   fit <- mi_tuning(spikes, samples, ~ continuous(x, y))
@@ -39,7 +40,7 @@ test_that("bursts keep the bits per spike, and add none to a window", {
   withr::local_seed(3)
   samples <- run_track(600)
   single <- fire_at(samples, place_field(samples$x) / 3, "single")
-  tripled <- transform(single[rep(seq_along(single$time), 3), ], unit = "triple")
+  tripled <- data.frame(unit = "triple", time = rep(single$time, 3))
   fit <- mi_tuning(rbind(single, tripled), samples, ~x)
   expect_equal(fit$bits_per_spike[2], fit$bits_per_spike[1], tolerance = 0.02)
   expect_equal(fit$estimate[2], fit$estimate[1], tolerance = 0.02)

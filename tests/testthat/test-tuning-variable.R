@@ -5,7 +5,8 @@ test_that("the window follows a rhythm, and keeps its locking", {
   for (hertz in c(8, 25, 45.3)) {
     samples$phase <- (360 * hertz * samples$time) %% 360
     rate <- 60 * exp(cospi(samples$phase / 180))
-    spikes <- data.frame(unit = 1, time = rep(samples$time, rpois(6e4, rate / 1e3)))
+    counts <- rpois(60000, rate / 1000)
+    spikes <- data.frame(unit = 1, time = rep(samples$time, counts))
     fit <- mi_tuning(spikes, samples, ~ circular(phase))
     expect_equal(glance(fit)$width, if (hertz == 8) 0.005 else 0.001)
     expect_equal(fit$bits_per_spike, true_bits(rate), tolerance = 0.1)
@@ -14,7 +15,7 @@ test_that("the window follows a rhythm, and keeps its locking", {
   expect_equal(glance(slow)$width, 0.04)
 })
 
-test_that("given speed, a speed cell loses its place and a place cell does not", {
+test_that("given speed, only a place cell keeps its place", {
   withr::local_seed(2)
   samples <- run_and_rest(60, 2)
   spikes <- rbind(
@@ -50,7 +51,8 @@ test_that("each label of a condition has a curve of its own", {
   samples$way <- ifelse(c(0, diff(samples$x)) > 0, "out", "back")
   rate <- place_field(samples$x, ifelse(samples$way == "out", 25, 75))
   spikes <- rbind(
-    fire_at(samples, rate), fire_at(samples, 2 + 6 * (samples$way == "out"), "b")
+    fire_at(samples, rate),
+    fire_at(samples, 2 + 6 * (samples$way == "out"), "b")
   )
   fit <- mi_tuning(spikes, samples, ~ x | way)
   truth <- mean(tapply(rate, samples$way, true_bits))
@@ -106,7 +108,8 @@ test_that("bad conditions and lags are refused by their cause", {
   refuses("different numbers", ~x, lag = c(0, 0))
   refuses("different numbers", ~x, lag = NA)
   refuses("in seconds", ~x, lag = 50)
-  dropped <- mi_tuning(spikes, samples, ~ x | replace(z, 1:100, NA), na.rm = TRUE)
+  samples$z[1:100] <- NA
+  dropped <- mi_tuning(spikes, samples, ~ x | z, na.rm = TRUE)
   expect_equal(dropped$seconds, 18)
 })
 

@@ -1,6 +1,8 @@
 withr::local_seed(1)
 samples <- run_track(120)
-spikes <- rbind(fire_at(samples, place_field(samples$x)), fire_at(samples, 5, "flat"))
+spikes <- rbind(
+  fire_at(samples, place_field(samples$x)), fire_at(samples, 5, "flat")
+)
 spikes$unit <- factor(spikes$unit, c("a", "flat", "silent"))
 tuning <- mi_tuning(spikes, samples, ~ continuous(x), shifts = 199)
 
