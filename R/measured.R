@@ -6,7 +6,7 @@
 #'
 #' Only the order of a `continuous()` quantity counts, so its unit does not
 #' matter. A `circular()` one is an angle, whose ends meet. A response may be
-#' `circular()` too.
+#' `circular()` too. [mi_tuning()] also uses the distances between values.
 #'
 #' @section Plain numbers:
 #' Factors, text and logicals are labels. So is a plain number with at most 10
@@ -62,8 +62,25 @@ circular <- function(x, period = 360) {
       i = "State {.arg period}: {.code 2 * pi} for radians, 360 for degrees."
     ))
   }
+  warn_if_degrees(reach, period)
   angles[!is.na(angles)] <- angles[!is.na(angles)] %% period
   angles
+}
+
+#' Warn of angles that look like degrees, though the period is in radians
+#'
+#' @param reach Number: the largest size of an angle.
+#' @inheritParams continuous
+#' @noRd
+warn_if_degrees <- function(reach, period) {
+  if (period <= 2 * pi + 0.01 && period >= 3.14 && reach > 45 && reach <= 360) {
+    warn_infobound(c(
+      "The angles reach {signif(reach, 3)}, so they may be in degrees, but
+       {.arg period} is {signif(period, 3)}.",
+      i = "Give {.code period = 360} for degrees. If they are radians that run
+           on, wrap them first with {.code %%}."
+    ))
+  }
 }
 
 #' The columns of a vector or matrix, as a named list

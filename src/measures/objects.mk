@@ -30,3 +30,10 @@ FEATURES = glue_feature_transfer.o measures/feature_tables.o \
 
 $(FEATURES): $(ANALYSIS_HEADERS) measures/feature_tables.h \
   measures/feature_tests.h measures/feature_transfer.h
+
+TUNING = measures/tuning_amounts.o measures/tuning_model.o \
+  measures/tuning_path.o measures/tuning_scales.o measures/tuning_stratum.o \
+  measures/tuning_visits.o measures/tuning_waves.o
+
+$(TUNING) glue_tuning.o measures/tuning.o measures/tuning_shifts.o: \
+  $(MEASURES_HEADERS) $(TUNING:.o=.h)
