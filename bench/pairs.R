@@ -1,5 +1,5 @@
-# mi_pairs() and mi_transfer() on simulations with known answers.
-#   Rscript bench/pairs.R pairs|transfer [repeats]
+# mi_pairs() on simulations with known answers.
+#   Rscript bench/pairs.R pairs [repeats]
 #   Rscript bench/pairs.R it DATA_FOLDER
 library(infobound)
 source("tests/testthat/helper-pairs.R")
@@ -66,36 +66,6 @@ if (arguments[1] == "pairs") {
   print(round(colMeans(errors), 3))
 }
 
-if (arguments[1] == "transfer") {
-  y <- rep(1:3, 30)
-  poisson_units <- function(rate) {
-    lapply(c(a = 1, b = 2), \(k) array(rpois(3600, rate()), c(90, 40)))
-  }
-  cases <- list(
-    connected = \() connected_units(90, 40, 2),
-    sparse_connected = \() connected_units(90, 40, 2, 0.03, 0.02, 0.4),
-    shared_stimulus = \() stimulus_driven_units(y),
-    shared_drift = \() poisson_units(\() 0.3 + 0.2 * sin(1:90 / 15)),
-    own_gains = \() poisson_units(\() rgamma(90, 2, 6))
-  )
-  truth <- c(connection_bits(), connection_bits(0.03, 0.02, 0.4), 0, 0, 0)
-  found <- do.call(rbind, lapply(cases, function(draw) {
-    rowMeans(replicate(repeats, {
-      fit <- mi_transfer(
-        binned_recording(draw(), y, 0.01), "a", "b", 0.01, 1:3 / 100,
-        permutations = 99
-      )
-      c(
-        estimate = fit$estimate[2], sd = fit$sd[2],
-        right_lag = summary(fit)$lag == 0.02,
-        rejected = min(fit$p_adjusted) <= 0.05,
-        by_bayes_factor = max(fit$log_bf) > log(3 / 0.05)
-      )
-    }))
-  }))
-  print(round(cbind(truth, found), 4))
-}
-
 if (arguments[1] == "it") {
   files <- paste0("it_objects_", c("spikes", "trials"), ".csv.gz")
   files <- file.path(arguments[2], files)
@@ -104,12 +74,5 @@ if (arguments[1] == "it") {
   print(system.time(pairs <- mi_pairs(x, "stimulus", c(0.1, 0.35), units)))
   print(pairs)
   print(summary(pairs))
-  print(system.time(
-    transfer <- mi_transfer(
-      x, units[1:4], units[1:4], 0.01, 1:3 / 100,
-      permutations = 199
-    )
-  ))
-  print(summary(transfer))
 }
 cat("CPU seconds:", proc.time()[["user.self"]], "\n")

@@ -4,7 +4,6 @@
 #include "glue_analysis.h"
 #include "glue_information.h"
 #include "measures/pairs.h"
-#include "measures/transfer.h"
 
 namespace infobound {
 namespace {
@@ -60,36 +59,6 @@ std::vector<double> cpp_pairs(Rcpp::List job, Rcpp::List settings,
             own.least_specific, own.joint.log_bf, own.joint.n_effective,
             own.first.log_bf, own.second.log_bf});
     append(values, own.shuffled);
-  }
-  return values;
-}
-
-// For each pair and lag in turn, the transfer_columns of R.
-// [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_transfer(Rcpp::List job, Rcpp::List settings,
-                                 Rcpp::List control) {
-  using namespace infobound;
-  const PairJob work(job);
-  const TransferSettings transfer = {
-      as_windows(settings["bins"]),
-      Rcpp::as<std::vector<double>>(settings["lags"]),
-      Rcpp::as<double>(settings["width"]),
-      Rcpp::as<double>(settings["history"]),
-      Rcpp::as<bool>(settings["counts"]),
-      Rcpp::as<bool>(settings["given_time"]),
-      Rcpp::as<int>(settings["permutations"])};
-  const bool tested = transfer.permutations > 0;
-  Context context = make_context(control);
-  std::vector<double> values;
-  for (const Transfer& result :
-       transfer_entropy(work.pairs, transfer, *make_average(), context)) {
-    for (std::size_t k = 0; k < result.lags.size(); ++k) {
-      const TransferAtLag& own = result.lags[k];
-      append(values,
-             {own.estimate, own.sd, own.log_bf, own.correlation, own.bins,
-              own.effective_bins, tested ? result.p.alone[k] : NAN,
-              tested ? result.p.adjusted[k] : NAN, result.null});
-    }
   }
   return values;
 }

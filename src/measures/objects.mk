@@ -1,4 +1,5 @@
 MEASURES = glue_decode.o glue_pairs.o glue_scan.o glue_timing.o glue_tuning.o \
+  glue_transfer.o \
   measures/calibration.o measures/cross_validation.o measures/decoder.o \
   measures/discriminants.o measures/matched_bins.o measures/pairs.o \
   measures/scan.o measures/shrunk_solver.o measures/spike_metric.o \
