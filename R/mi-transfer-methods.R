@@ -3,7 +3,10 @@ declare_table.mi_transfer <- function(table, about) { # nolint
   pair <- row_codes(plain_table(table)[c("from", "to")])
   given <- c(
     paste0("the target's last ", format(about$history), " s"), about$stimulus,
-    if (about$time_course) "the time in the trial"
+    if (about$time_course) "the time in the trial",
+    if (length(about[["given"]]) > 0) {
+      paste("the past of", toString(first_few(about$given)))
+    }
   )
   list(
     lines = c(
@@ -11,7 +14,9 @@ declare_table.mi_transfer <- function(table, about) { # nolint
         "Transfer entropy in ", count_of(max(pair, 0), "directed pair"),
         ", in ", unit_name(about$base), " a bin of ", format(about$width), " s"
       ),
-      paste("Given", toString(given)), describe_correction(about, "lags"),
+      paste("Given", toString(given)),
+      if (isTRUE(about$slow_rates)) "Less what shared slow rates explain",
+      describe_correction(about, "lags"),
       if (about$fdr) "It also holds the false discovery rate over pairs",
       describe_drifting(pair, table$blocks > 1, "pair")
     ),

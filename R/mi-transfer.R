@@ -125,7 +125,8 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
                         fdr = FALSE, base = 2,
                         threads = getOption("infobound.threads", 2),
                         independent = FALSE, level = 0.95,
-                        na.rm = FALSE) { # nolint: object_name_linter.
+                        na.rm = FALSE, # nolint: object_name_linter.
+                        given = NULL, slow_rates = TRUE) {
   call <- environment()
   x <- check_recording(x)
   check_given(from)
@@ -151,7 +152,8 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
     level = check_number(level, 0, 1, open = TRUE),
     permutations = check_count(permutations, min = 0, max = 1e5),
     fdr = check_flag(fdr), base = check_base(base),
-    independent = check_flag(independent), lags = check_lags(lag, width)
+    independent = check_flag(independent), lags = check_lags(lag, width),
+    slow_rates = check_flag(slow_rates)
   )
   threads <- check_threads(threads)
   if (about$fdr && about$permutations == 0) {
@@ -161,29 +163,36 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
     x, resolve_units(x, from, call = call), resolve_units(x, to, call = call),
     ordered = TRUE
   )
+  given <- resolve_given(design, given, pairs)
+  about$given <- x$units$unit[given]
   settings <- transfer_settings(x, pairs, window, about)
-  labels <- design_cells(design, "stimulus", 12)
-  arrange <- function(rows, counts, seed) {
-    y <- labels[rows]
-    blocks <- steady_blocks(design, counts, y)
-    c(shuffle_plan(in_blocks(y, blocks), seed = seed), blocks = blocks)
-  }
-  windows <- coarse_windows(settings$bins)
-  result <- measure_pairs(
-    design, pairs, windows, arrange, cpp_transfer, settings,
-    length(transfer_columns) * length(about$lags), "Estimating transfer",
-    threads
-  )
+  result <- measure_transfer(design, pairs, given, settings, threads)
   rows <- transfer_rows(x, pairs, result, about)
-  about$design <- design_notes(design, windows)
+  about$design <- design_notes(design, coarse_windows(settings))
   new_table(rows, "mi_transfer", about, c("from", "to", "lag"))
 }
 
-transfer_columns <- c(
-  "estimate", "sd", "log_bf", "correlation", "n", "n_effective", "p_value",
-  "p_adjusted", "null"
-)
-fewest_in_block <- 4
+#' The positions of the units that are given
+#'
+#' @param given Vector of units' names, or `NULL` for none.
+#' @inheritParams measure_transfer
+#' @noRd
+resolve_given <- function(design, given, pairs, call = caller_env()) {
+  if (is.null(given)) {
+    return(integer())
+  }
+  given <- resolve_units(design$x, given, call = call)
+  session <- design$session
+  # Every session needs one, or its pairs would silently be given nothing.
+  apart <- c(
+    given[!session[given] %in% session[pairs]],
+    pairs[!session[pairs] %in% session[given]]
+  )
+  if (length(apart) > 0) {
+    abort_apart(design$x$units$unit[unique(c(apart[1], given, pairs[1]))], call)
+  }
+  sort(given)
+}
 
 #' Check lags, and return them sorted and without repeats
 #'
@@ -206,7 +215,7 @@ check_lags <- function(lag, width, call = caller_env()) {
   from_ns(sort(unique(to_ns(as.vector(lag)))))
 }
 
-#' The settings of the core, with the target's bins
+#' The settings of the core, with the bins
 #'
 #' @param x A checked `spike_trials` object.
 #' @param pairs Integer matrix from `pairs_together()`.
@@ -218,8 +227,10 @@ transfer_settings <- function(x, pairs, window, about, call = caller_env()) {
   bins <- spike_windows(x, about$width, window = window, call = call)
   reach <- max(about$lags, about$history)
   # Edges are rounded one by one, so they may be a nanosecond out.
-  late <- bins$start + 1 >= bins$start[1] + to_ns(reach)
-  if (!any(late)) {
+  in_bins <- \(time) (to_ns(time) - 1) / (about$width * 1e9)
+  first <- ceiling(max(in_bins(reach), 1))
+  place <- round((bins$start - bins$start[1]) / (about$width * 1e9))
+  if (first > max(place)) {
     abort_infobound(c(
       "No bin is left after a {.arg lag} or {.arg history} of {reach} s in
        {format_interval(from_ns(bins$start[1]), from_ns(max(bins$end)))}.",
@@ -227,64 +238,30 @@ transfer_settings <- function(x, pairs, window, about, call = caller_env()) {
     ), call = call)
   }
   check_size(
-    sum(late) * as.double(max(trials_per_unit(x)[pairs])), 5e6,
-    "The bins of a unit's trials", "Use wider bins or a shorter window.", call
-  )
-  check_size(
-    nrow(pairs) * length(about$lags), 1e6, "Each column of the result",
+    nrow(pairs) * length(about$lags), 2e6, "Each column of the result",
     "Use fewer units or lags.", call
   )
-  list(
-    bins = lapply(bins, `[`, late), lags = to_ns(about$lags),
-    width = to_ns(about$width), history = to_ns(about$history),
-    counts = response_kind(x)$counts,
-    given_time = about$time_course, permutations = about$permutations
+  check_size(
+    max(place) + 1, max_spike_windows, "The bins of a trial",
+    "Use wider bins or a shorter window.", call
   )
-}
-
-#' A few windows that together cover the bins
-#'
-#' @param bins List of `start` and `end`, in whole ns.
-#' @noRd
-coarse_windows <- function(bins) {
-  first <- spread_over(length(bins$start) + 1, max_sampled_windows)
+  # Lags count bins, so those that no trial covers must keep their places.
+  edges <- bins$start[1] + to_ns(0:(max(place) + 1) * about$width)
+  edges[c(place + 1, place + 2)] <- c(bins$start, bins$end)
+  whole <- pmax(floor(in_bins(about$lags + 2e-9)), 1)
+  offsets <- to_ns(about$lags - whole * about$width)
   list(
-    start = bins$start[first[-length(first)]], end = bins$end[first[-1] - 1]
+    bins = list(start = edges[-length(edges)], end = edges[-1]), first = first,
+    lag_bins = whole, lag_offsets = offsets * (offsets > 1),
+    history = ceiling(max(in_bins(about$history), 1)),
+    counts = response_kind(x)$counts, given_time = about$time_course,
+    slow_rates = about$slow_rates, permutations = about$permutations
   )
-}
-
-#' Number the blocks of consecutive trials of each stimulus
-#'
-#' @param y Integer vector: the stimuli in order of time.
-#' @param blocks Whole number: how many for each, if it has the trials.
-#' @noRd
-in_blocks <- function(y, blocks) {
-  trials <- tabulate(y)[y]
-  own <- pmax(pmin(blocks, trials %/% fewest_in_block), 1)
-  block <- ((data.table::rowid(y) - 1) * own) %/% trials
-  row_codes(list(y, block))
-}
-
-#' The fewest blocks within which neither unit's rate wanders
-#'
-#' @param counts List of two matrices of trials by windows, perhaps with `NA`.
-#' @inheritParams in_blocks
-#' @inheritParams each_wanders
-#' @noRd
-steady_blocks <- function(design, counts, y) {
-  rates <- lapply(counts, mean_over_windows)
-  most <- max(max(tabulate(y)) %/% fewest_in_block, 1)
-  blocks <- 1
-  while (blocks < most &&
-    any(each_wanders(design, rates, in_blocks(y, blocks)))) {
-    blocks <- min(2 * blocks, most)
-  }
-  as.integer(blocks)
 }
 
 #' The rows of [mi_transfer()]
 #'
-#' @param result List from `measure_pairs()`.
+#' @param result List from `measure_transfer()`.
 #' @inheritParams transfer_settings
 #' @noRd
 transfer_rows <- function(x, pairs, result, about, call = caller_env()) {

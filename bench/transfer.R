@@ -1,38 +1,44 @@
-# mi_transfer() on simulations with known answers.
-#   Rscript bench/transfer.R transfer [repeats]
+# mi_transfer() on simulations with known answers. From the repository's root:
+#   Rscript bench/transfer.R [runs] [pattern of cases]
 library(infobound)
+source("bench/accuracy-tables.R")
 source("tests/testthat/helper-pairs.R")
-options(infobound.threads = 1, width = 120, cli.progress_show_after = Inf)
-arguments <- commandArgs(TRUE)
-repeats <- if (arguments[1] != "it") as.integer(c(arguments[-1], 30)[1])
+source("tests/testthat/helper-transfer.R")
+options(infobound.threads = 1, cli.progress_show_after = Inf)
+given <- commandArgs(trailingOnly = TRUE)
+runs <- as.integer(c(given, 40)[1])
 set.seed(2)
+source("bench/transfer-cases.R")
+if (length(given) > 1) cases <- cases[grep(given[2], names(cases))]
 
-if (arguments[1] == "transfer") {
-  y <- rep(1:3, 30)
-  poisson_units <- function(rate) {
-    lapply(c(a = 1, b = 2), \(k) array(rpois(3600, rate()), c(90, 40)))
-  }
-  cases <- list(
-    connected = \() connected_units(90, 40, 2),
-    sparse_connected = \() connected_units(90, 40, 2, 0.03, 0.02, 0.4),
-    shared_stimulus = \() stimulus_driven_units(y),
-    shared_drift = \() poisson_units(\() 0.3 + 0.2 * sin(1:90 / 15)),
-    own_gains = \() poisson_units(\() rgamma(90, 2, 6))
+#' One run of a case
+#'
+#' @param case List from one of `cases`.
+run_case <- function(case) {
+  # nolint start: object_usage_linter.
+  record <- if (is.null(case$signals)) counts_recording else samples_recording
+  x <- record(case$units, stimulus)
+  # nolint end
+  fit <- mi_transfer(x, NULL, NULL, 0.01, 1:3 / 100, permutations = 99)
+  found <- fit$p_value <= 0.05
+  c(
+    truth = case$truth, estimate = fit$estimate[2],
+    error = (fit$estimate[2] - case$truth)^2, sd = fit$sd[2],
+    covered = fit$conf_low[2] <= case$truth && case$truth <= fit$conf_high[2],
+    found = found[2], beside = mean(found[c(1, 3)]), back = mean(found[4:6])
   )
-  truth <- c(connection_bits(), connection_bits(0.03, 0.02, 0.4), 0, 0, 0)
-  found <- do.call(rbind, lapply(cases, function(draw) {
-    rowMeans(replicate(repeats, {
-      fit <- mi_transfer(
-        binned_recording(draw(), y, 0.01), "a", "b", 0.01, 1:3 / 100,
-        permutations = 99
-      )
-      c(
-        estimate = fit$estimate[2], sd = fit$sd[2],
-        right_lag = summary(fit)$lag == 0.02,
-        rejected = min(fit$p_adjusted) <= 0.05,
-        by_bayes_factor = max(fit$log_bf) > log(3 / 0.05)
-      )
-    }))
-  }))
-  print(round(cbind(truth, found), 4))
 }
+
+means <- t(vapply(cases, function(draw) {
+  rowMeans(replicate(runs, run_case(draw())))
+}, double(8)))
+means[, "error"] <- sqrt(means[, "error"])
+table <- data.frame(
+  names(cases), array(sprintf("%.4f", means[, 1:4]), c(length(cases), 4)),
+  round(100 * means[, 5:8, drop = FALSE])
+)
+names(table) <- c(
+  "Units", "Truth", "Estimate", "RMSE", "`sd`", "Covered", "Found",
+  "Other lags", "Backwards"
+)
+writeLines(markdown_table(table))

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <memory>
 
 #include "glue_analysis.h"
 #include "glue_information.h"
@@ -8,62 +7,56 @@
 namespace infobound {
 namespace {
 
-// `job` is from measure_pairs() in R, and must outlive this.
-class PairJob {
- public:
-  explicit PairJob(const Rcpp::List& job) {
-    const Rcpp::List sources = job["sources"], each = job["pairs"];
-    for (const Rcpp::List source : sources) {
-      responses_.push_back(as_responses(source));
-    }
-    for (const Rcpp::List pair : each) {
-      const std::vector<int> own = from_zero(pair["units"]);
-      pairs.push_back(
-          {{responses_.at(own[0]).get(), responses_.at(own[1]).get()},
-           {from_zero(pair["first"]), from_zero(pair["second"])},
-           as_plan(pair["plan"]),
-           as_sample(pair["design"])});
-    }
+// `job` is from transfer_job() in R, and must outlive the result.
+TransferJob as_transfer_job(const Rcpp::List& job) {
+  const Rcpp::List units = job["units"], tasks = job["tasks"];
+  TransferJob result;
+  for (const Rcpp::List unit : units) {
+    result.units.push_back(
+        {as_responses(unit["source"]), from_zero(unit["places"])});
   }
-
-  std::vector<UnitPair> pairs;
-
- private:
-  std::vector<std::unique_ptr<Responses>> responses_;
-};
-
-void append(std::vector<double>& to, const std::vector<double>& values) {
-  for (const double value : values) to.push_back(or_missing(value));
+  result.stimulus = from_zero(job["stimulus"]);
+  for (const Rcpp::List task : tasks) {
+    result.tasks.push_back({Rcpp::as<int>(task["target"]) - 1,
+                            from_zero(task["sources"]),
+                            from_zero(task["given"]), as_plan(task["plan"])});
+  }
+  return result;
 }
 
 }  // namespace
 }  // namespace infobound
 
-// For each pair and lag in turn, the transfer_columns of R.
+// For each task, source and lag in turn, the transfer_columns of R.
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_transfer(Rcpp::List job, Rcpp::List settings,
                                  Rcpp::List control) {
   using namespace infobound;
-  const PairJob work(job);
   const TransferSettings transfer = {
       as_windows(settings["bins"]),
-      Rcpp::as<std::vector<double>>(settings["lags"]),
-      Rcpp::as<double>(settings["width"]),
-      Rcpp::as<double>(settings["history"]),
+      Rcpp::as<int>(settings["first"]),
+      Rcpp::as<std::vector<int>>(settings["lag_bins"]),
+      Rcpp::as<std::vector<double>>(settings["lag_offsets"]),
+      Rcpp::as<int>(settings["history"]),
       Rcpp::as<bool>(settings["counts"]),
       Rcpp::as<bool>(settings["given_time"]),
+      Rcpp::as<bool>(settings["slow_rates"]),
       Rcpp::as<int>(settings["permutations"])};
   const bool tested = transfer.permutations > 0;
   Context context = make_context(control);
   std::vector<double> values;
-  for (const Transfer& result :
-       transfer_entropy(work.pairs, transfer, *make_average(), context)) {
-    for (std::size_t k = 0; k < result.lags.size(); ++k) {
-      const TransferAtLag& own = result.lags[k];
-      append(values,
+  for (const std::vector<Transfer>& task :
+       transfer_entropy(as_transfer_job(job), transfer, context)) {
+    for (const Transfer& pair : task) {
+      for (std::size_t k = 0; k < pair.lags.size(); ++k) {
+        const TransferAtLag& own = pair.lags[k];
+        for (const double value :
              {own.estimate, own.sd, own.log_bf, own.correlation, own.bins,
-              own.effective_bins, tested ? result.p.alone[k] : NAN,
-              tested ? result.p.adjusted[k] : NAN, result.null});
+              own.effective_bins, tested ? pair.p.alone[k] : NAN,
+              tested ? pair.p.adjusted[k] : NAN, pair.null}) {
+          values.push_back(or_missing(value));
+        }
+      }
     }
   }
   return values;

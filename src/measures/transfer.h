@@ -1,32 +1,60 @@
-// Transfer entropy from the first unit of a pair to the second, in nats a bin.
+// Transfer entropy from one unit to another, in nats a bin.
 #ifndef INFOBOUND_MEASURES_TRANSFER_H_
 #define INFOBOUND_MEASURES_TRANSFER_H_
 
 #include <cmath>
+#include <memory>
 #include <vector>
 
 #include "analysis/corrections.h"
-#include "information/estimator.h"
-#include "measures/unit_pair.h"
+#include "analysis/responses.h"
+#include "analysis/shuffles.h"
 
 namespace infobound {
 
 // Times are whole nanoseconds.
 struct TransferSettings {
-  // The target's bins.
+  // They tile the window. Those before `first` serve only as the past.
   std::vector<Window> bins;
-  std::vector<double> lags;
-  double width, history;
+  int first;
+  // Each lag is some whole bins, and an offset of less than a bin.
+  std::vector<int> lag_bins;
+  std::vector<double> lag_offsets;
+  // The bins of the target's past that are given.
+  int history;
   // Are the responses counts, or else on any scale?
   bool counts;
   // Is the time in the trial given, besides the trial's group?
   bool given_time;
+  // Are slow rates that the units share to be allowed for?
+  bool slow_rates;
   int permutations;
+};
+
+struct TransferUnit {
+  std::unique_ptr<Responses> responses;
+  // Of its trials, among the session's.
+  std::vector<int> places;
+};
+
+// One target, and its sources. Units are places in the job's list.
+struct TransferTask {
+  int target;
+  std::vector<int> sources, given;
+  // Over all the session's trials, in groups that have a steady rate.
+  ShufflePlan plan;
+};
+
+struct TransferJob {
+  std::vector<TransferUnit> units;
+  // By trial of the session, in order of time.
+  std::vector<int> stimulus;
+  std::vector<TransferTask> tasks;
 };
 
 struct TransferAtLag {
   double estimate = NAN, sd = NAN, log_bf = NAN;
-  // Of the two counts, given the conditions.
+  // Of the two responses, given the conditions.
   double correlation = NAN;
   // The bins that could be compared with another.
   double bins = 0, effective_bins = NAN;
@@ -39,10 +67,9 @@ struct Transfer {
   double null = NAN;
 };
 
-std::vector<Transfer> transfer_entropy(const std::vector<UnitPair>& pairs,
-                                       const TransferSettings& settings,
-                                       const Estimator& estimator,
-                                       Context& context);
+// By task and then source.
+std::vector<std::vector<Transfer>> transfer_entropy(
+    const TransferJob& job, const TransferSettings& settings, Context& context);
 
 }  // namespace infobound
 

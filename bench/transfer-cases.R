@@ -1,0 +1,118 @@
+# The simulations of bench/transfer.R. Each gives the units `a` and `b` and
+# perhaps others, the `truth` from a to b at a lag of two bins, and any settings.
+# nolint start: object_usage_linter.
+
+trials <- 200
+bins <- 60
+stimulus <- rep_len(1:4, trials)
+
+#' Units whose link is one of `linked_units()`
+#'
+#' @param change,... Its probabilities.
+linked <- function(change, ...) {
+  list(
+    units = linked_units(trials, bins, change, ...),
+    truth = linked_bits(change, ...)
+  )
+}
+
+#' Two Poisson units with no link
+#'
+#' @param rate Their mean counts, recycled to trials by bins.
+#' @param shape Function that changes each unit's counts.
+unlinked <- function(rate, shape = identity) {
+  counts <- \(k) shape(matrix(rpois(trials * bins, rate), trials))
+  list(units = lapply(c(a = 1, b = 2), counts), truth = 0)
+}
+
+#' Signals, whose truth is that of a long regression
+#'
+#' @param draw Function of a number of trials that gives `a` and `b`.
+normal <- function(draw) {
+  long <- lapply(draw(3000), \(own) \(lag) c(own[, 4:bins - lag]))
+  rest <- \(own) lm.fit(cbind(1, long$b(1)), own)$residuals
+  shared <- cor(rest(long$a(2)), rest(long$b(0)))
+  truth <- -log2(1 - shared^2) / 2
+  function() list(units = draw(trials), truth = truth, signals = TRUE)
+}
+
+#' A signal that follows another
+#'
+#' @param memory,slope Numbers: the source's autocorrelation, and its effect.
+driven <- function(memory, slope) {
+  normal(function(n) {
+    a <- smooth_noise(n, bins, memory)
+    b <- slope * delayed(a, 2) + rnorm(n * bins)
+    for (t in 2:bins) b[, t] <- b[, t] + 0.6 * b[, t - 1]
+    list(a = a, b = b)
+  })
+}
+
+gain <- function() exp(0.5 * pmin(rnorm(trials), 2.5))
+course <- matrix(exp(2 * exp(-(1:bins - 20)^2 / 60)), trials, bins, TRUE)
+slow <- function(memory) exp(0.6 * smooth_noise(trials, bins, memory))
+bursts <- function(first) first + delayed(first, 1) + delayed(first, 2)
+as_signals <- function(case) c(case, signals = TRUE)
+
+cases <- list(
+  "Link" = \() linked(0.15),
+  "Weak link" = \() linked(0.04),
+  "Link, sparse units" = \() linked(0.4, 0.03, 0.02),
+  "Inhibition" = \() linked(-0.15),
+  "Sign flips with the stimulus" = \() linked(c(0.15, -0.15)),
+  "One stimulus of four" = \() linked(c(0.25, 0, 0, 0)),
+  "Link, sharp responses" = \() {
+    linked(0.2, 0.04 * course[, c(3:bins, 1:2)], 0.04 * course)[1] |>
+      c(truth = linked_bits(0.2, 0.04 * course, 0.04 * course))
+  },
+  "Link, gain shared by trial" = \() {
+    shared <- 0.12 * gain()
+    linked(0.15, shared, shared)
+  },
+  "Inhibition, the same" = \() {
+    shared <- 0.2 * gain()
+    linked(-0.6 * shared, shared, shared)
+  },
+  "Link, up and down states" = \() {
+    shared <- 0.02 + 0.2 * up_states(trials, bins)
+    list(
+      units = linked_units(trials, bins, 0.2, shared, shared),
+      truth = linked_bits(0.2, delayed(shared, 2)[, -1:-2], shared[, -1:-2])
+    )
+  },
+  "Signals, white source" = driven(0, 1),
+  "Signals, smooth source" = driven(0.9, 0.5),
+  "Signals, very smooth source" = driven(0.98, 0.5),
+  "Steady" = \() unlinked(0.15),
+  "Sparse" = \() unlinked(0.015),
+  "Sharp responses" = \() unlinked(0.05 * course * stimulus),
+  "Shared drift" = \() unlinked(0.3 + 0.2 * sin(1:trials / 15)),
+  "Gain shared by trial" = \() unlinked(0.15 * gain()),
+  "The same, 3 spikes a bin" = \() unlinked(3 * gain()),
+  "The same, sharp responses" = \() unlinked(0.1 * gain() * course),
+  "The same, one stimulus" = \() unlinked(0.3 * gain()^(stimulus == 1)),
+  "The same, bursts" = \() unlinked(0.05 * gain(), bursts),
+  "Up and down states" = \() unlinked(0.4 * up_states(trials, bins)),
+  "Rate shared over 20 bins" = \() unlinked(0.3 * slow(0.95)),
+  "Rate shared over 5 bins" = \() unlinked(0.3 * slow(0.8)),
+  "Shared rhythm of 16 bins" = \() {
+    phase <- outer(runif(trials, 0, 2), 1:bins / 8, `+`)
+    unlinked(0.2 * (1 + 0.6 * cospi(phase)))
+  },
+  "Signals, each smooth" = \() {
+    own <- \(k) smooth_noise(trials, bins, 0.9)
+    list(units = lapply(c(a = 1, b = 2), own), truth = 0, signals = TRUE)
+  },
+  "Signals, shared slow input" = \() {
+    shared <- smooth_noise(trials, bins, 0.95)
+    own <- \(k) shared + rnorm(trials * bins)
+    list(units = lapply(c(a = 1, b = 2), own), truth = 0, signals = TRUE)
+  },
+  "Calcium, shared gain" = \() {
+    as_signals(unlinked(0.1 * gain(), function(counts) {
+      for (t in 2:bins) counts[, t] <- counts[, t] + 0.9 * counts[, t - 1]
+      counts + rnorm(length(counts), 0, 0.2)
+    }))
+  }
+)
+# nolint end

@@ -1,0 +1,243 @@
+#include "measures/transfer_sums.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace infobound {
+namespace {
+
+// A background that is less likely than this is too small to be worth finding.
+constexpr double kUnlikely = 0.02;
+
+// The sums of the cubes of the positive and of the negative values, over the
+// sum of all the squares.
+std::array<double, 2> skews(Span values) {
+  const double squares = values.squaredNorm();
+  return {values.array().max(0).cube().sum() / squares,
+          -values.array().min(0).cube().sum() / squares};
+}
+
+}  // namespace
+
+Correlogram::Overlap Correlogram::overlap(int lag) const {
+  const Index first = grid.settings.first,
+              from = std::max<Index>(first, lag),
+              to = grid.times() + std::min(lag, 0);
+  if (to <= from) return {0, 0, 0};
+  return {(from - first) * grid.trials(), (from - lag) * grid.trials(),
+          (to - from) * grid.trials()};
+}
+
+const Correlogram::AtLag& Correlogram::at(int lag) {
+  const auto [entry, is_new] = known_.try_emplace(lag);
+  AtLag& own = entry->second;
+  if (!is_new) return own;
+  grid.context.checkpoint();
+  const auto [to, from, size] = overlap(lag);
+  own.sums = source.scores.middleRows(from, size)
+                 .transpose()
+                 .lazyProduct(target.scores.middleRows(to, size));
+  const auto variances = target.variances.middleRows(to, size).transpose();
+  if (source.present.size() == 0) {
+    own.weights = variances.rowwise().sum();
+  } else {
+    own.weights = variances.lazyProduct(source.present.segment(from, size));
+  }
+  return own;
+}
+
+ObservedTerms::ObservedTerms(Correlogram& correlogram, int lag)
+    : terms(correlogram.source.scores.cols(), correlogram.target),
+      sums(Matrix::Zero(1, terms.size())),
+      correlogram_(correlogram),
+      source_(correlogram.source),
+      target_(correlogram.target),
+      lag_(lag) {
+  const Vector zeros = Vector::Zero(terms.size());
+  noise = plain = {zeros, zeros, zeros};
+  margins.full_sum = zeros;
+  if (terms.pooled() == 0) return;
+  read_source();
+  add_margins();
+  for (Index a = 0; a < scores_.cols(); ++a) {
+    for (Index b = 0; b < target_.scores.cols(); ++b) add_term(a, b);
+  }
+}
+
+void ObservedTerms::read_source() {
+  const BinGrid& grid = correlogram_.grid;
+  scores_.resize(target_.present.size(), source_.scores.cols());
+  for (Index a = 0; a < scores_.cols(); ++a) {
+    grid.context.checkpoint();
+    scores_.col(a) = target_.residual(grid.lagged(source_.scores.col(a), lag_));
+  }
+  rescale_ = Vector::Ones(scores_.cols());
+  margins.source_levels = &source_.levels;
+  level_ = &source_.levels.of_bin[correlogram_.overlap(lag_).source];
+  if (grid.settings.counts) return;
+
+  signal_levels_ = target_.residual_levels(grid.lagged(source_.values, lag_));
+  margins.source_levels = &signal_levels_;
+  level_ = signal_levels_.of_bin.data();
+  const Matrix own = signal_levels_.scores_by_bin();
+  for (Index a = 0; a < scores_.cols(); ++a) {
+    grid.context.checkpoint();
+    const double before = scores_.col(a).norm();
+    scores_.col(a).setZero();
+    if (a < own.cols()) scores_.col(a) = target_.residual(own.col(a));
+    rescale_[a] = before > 0 ? scores_.col(a).norm() / before : 0;
+  }
+}
+
+void ObservedTerms::add_margins() {
+  const Index strata = target_.free_bins.size();
+  margins.source = Matrix::Zero(margins.source_levels->size(), strata);
+  margins.target = Matrix::Zero(target_.levels.size(), strata);
+  const Vector squares = scores_.col(0).cwiseAbs2(),
+               in_cell = target_.matching.totals(squares);
+  for (Index k = 0; k < squares.size(); ++k) {
+    const int stratum = target_.stratum[k];
+    margins.source(level_[k], stratum) += target_.matching.used()[k];
+    margins.target(target_.levels.of_bin[k], stratum) +=
+        std::max(in_cell[k] - squares[k], 0.0) * target_.per_other[k];
+  }
+}
+
+// A row with the sum first, and the sums of the parts in their own columns.
+Matrix ObservedTerms::by_term(Span products, bool parts) const {
+  Matrix row(1, parts ? terms.size() : 1);
+  row.setConstant(products.sum());
+  if (!parts) return row;
+  Matrix by_stratum = Matrix::Zero(1, target_.free_bins.size());
+  for (Index k = 0; k < products.size(); ++k) {
+    by_stratum(0, target_.stratum[k]) += products[k];
+  }
+  terms.add_parts(by_stratum, row);
+  return row;
+}
+
+Background ObservedTerms::background_of(Index a, Index b,
+                                        std::array<Side, 2>& sides) const {
+  if (!correlogram_.grid.settings.slow_rates) return {};
+  const double error = std::sqrt(plain.variance[a * target_.scores.cols() + b]),
+               weight = correlogram_.at(lag_).weights[b];
+  const auto lags = lags_beside(lag_, correlogram_.offset);
+  for (int s = 0; s < 2; ++s) {
+    for (const int lag : lags[s]) {
+      const Correlogram::AtLag& own = correlogram_.at(lag);
+      const double share = own.weights[b] / weight;
+      if (!(share > 1e-6)) continue;
+      sides[s].lags.push_back(lag);
+      sides[s].shares.push_back(share);
+      sides[s].covariances.push_back(rescale_[a] * own.sums(a, b) / share /
+                                     error);
+    }
+  }
+  return find_background(sides, lag_, correlogram_.offset,
+                         source_.autocorrelation.col(a), target_.algebra());
+}
+
+// Each bin's part in one side's reading. A bin that lacks a lag, as near the
+// ends of a trial, gets its share of the mean product there.
+Vector ObservedTerms::background_by_bin(Index a, Index b, const Side& side,
+                                        const Vector& weights) const {
+  const Index n = scores_.rows();
+  Vector smoothed = Vector::Zero(n), lacking = Vector::Zero(n);
+  for (Index k = 0; k < weights.size(); ++k) {
+    correlogram_.grid.context.checkpoint();
+    const auto [to, from, size] = correlogram_.overlap(side.lags[k]);
+    const Correlogram::AtLag& own = correlogram_.at(side.lags[k]);
+    const double mean = weights[k] * own.sums(a, b) / own.weights[b];
+    smoothed.segment(to, size) +=
+        weights[k] * source_.scores.col(a).segment(from, size);
+    lacking.head(to).array() += mean;
+    lacking.tail(n - to - size).array() += mean;
+    if (source_.present.size() > 0) {
+      lacking.segment(to, size).array() +=
+          mean * (1 - source_.present.segment(from, size).array());
+    }
+  }
+  return rescale_[a] * (smoothed.cwiseProduct(target_.scores.col(b)) +
+                        lacking.cwiseProduct(target_.variances.col(b)));
+}
+
+// Of the sum, judged by how clusters differ within each stimulus.
+double ObservedTerms::cluster_variance(const Vector& products, Index b) const {
+  const std::vector<int>& stimulus = target_.stimulus_of_cluster;
+  Matrix clusters = Matrix::Zero(2, stimulus.size()),
+         stimuli = Matrix::Zero(3, stimulus.size());
+  for (Index k = 0; k < products.size(); ++k) {
+    clusters(0, target_.cluster[k]) += products[k];
+    clusters(1, target_.cluster[k]) += target_.variances(k, b);
+  }
+  for (Index k = 0; k < clusters.cols(); ++k) {
+    stimuli.col(stimulus[k]).head(2) += clusters.col(k);
+    stimuli(2, stimulus[k]) += clusters(1, k) > 0;
+  }
+  double variance = 0;
+  for (Index k = 0; k < clusters.cols(); ++k) {
+    const auto all = stimuli.col(stimulus[k]);
+    if (all[2] < 2) continue;
+    variance += std::pow(clusters(0, k) - clusters(1, k) * all[0] / all[1], 2) *
+                all[2] / (all[2] - 1);
+  }
+  return variance;
+}
+
+void ObservedTerms::add_term(Index a, Index b) {
+  correlogram_.grid.context.checkpoint();
+  const Index term = a * target_.scores.cols() + b;
+  const bool parts = term == 0;
+  const auto put = [&](auto& to, const Matrix& row) {
+    to(term) = row(0, 0);
+    for (Index k = terms.pooled(); k < row.cols(); ++k) to(k) = row(0, k);
+  };
+  const Matrix variance = by_term(
+      scores_.col(a).cwiseAbs2().cwiseProduct(target_.variances.col(b)), parts);
+  const double pooled = variance(0, 0);
+  if (!(pooled > 1e-12)) return;
+  // What is left of a part that cannot vary is rounding error.
+  put(plain.variance, (variance.array() > 1e-12 * pooled).select(variance, 0));
+  const auto [x_up, x_down] = skews(scores_.col(a));
+  const auto [y_up, y_down] = skews(target_.scores.col(b));
+  const double up = x_up * y_up + x_down * y_down,
+               down = x_up * y_down + x_down * y_up;
+
+  const Vector products = scores_.col(a).cwiseProduct(target_.scores.col(b));
+  Matrix row = by_term(products, parts);
+  std::array<Side, 2> sides;
+  Background background = background_of(a, b, sides);
+  double seen = 0;
+  if (background.probability < kUnlikely) {
+    background = {};
+    seen = cluster_variance(products, b);
+  } else {
+    std::array<Matrix, 2> readings;
+    for (int s = 0; s < 2; ++s) {
+      const Vector own = background_by_bin(a, b, sides[s], background.weights[s]);
+      readings[s] = by_term(own, parts);
+      seen += cluster_variance(products - own, b) / 2;
+    }
+    row -= readings[0].binaryExpr(readings[1], &agreed);
+  }
+  put(sums, row);
+
+  // A coupling's own coincidences are no part of the variance without it.
+  seen -= (up - down) * row(0, 0);
+  const double bins = target_.free_bins.sum(),
+               fitted = bins / std::max(bins - target_.basis.cols(), 1.0),
+               inflation = fitted * (background.doubt +
+                                     std::max(seen / pooled, background.variance));
+  Matrix ones = Matrix::Ones(1, row.cols()), sizes = bins * ones;
+  if (parts) terms.add_parts(target_.free_bins.transpose(), sizes);
+  put(margins.full_sum, sizes.cwiseProduct(variance).cwiseSqrt());
+  put(plain.step_up, up * ones);
+  put(plain.step_down, down * ones);
+  put(noise.step_up, inflation * up * ones);
+  put(noise.step_down, inflation * down * ones);
+  put(noise.variance,
+      inflation * (variance.array() > 1e-12 * pooled).select(variance, 0));
+  if (parts) margins.effective_bins = bins / inflation;
+}
+
+}  // namespace infobound
