@@ -80,6 +80,14 @@ cases <- list(
       truth = linked_bits(0.2, delayed(shared, 2)[, -1:-2], shared[, -1:-2])
     )
   },
+  "Link over four lags" = \() {
+    a <- bernoulli_bins(matrix(0.2, trials, bins))
+    b <- 0.1 + 0.1 * Reduce(`+`, lapply(2:5, delayed, bins = a))
+    list(
+      units = list(a = a, b = bernoulli_bins(b)),
+      truth = linked_bits(0.1, 0.2, 0.16)
+    )
+  },
   "Signals, white source" = driven(0, 1),
   "Signals, smooth source" = driven(0.9, 0.5),
   "Signals, very smooth source" = driven(0.98, 0.5),
@@ -88,6 +96,7 @@ cases <- list(
   "Sharp responses" = \() unlinked(0.05 * course * stimulus),
   "Shared drift" = \() unlinked(0.3 + 0.2 * sin(1:trials / 15)),
   "Gain shared by trial" = \() unlinked(0.15 * gain()),
+  "The same, a weak gain" = \() unlinked(0.15 * gain()^0.45),
   "The same, 3 spikes a bin" = \() unlinked(3 * gain()),
   "The same, sharp responses" = \() unlinked(0.1 * gain() * course),
   "The same, one stimulus" = \() unlinked(0.3 * gain()^(stimulus == 1)),

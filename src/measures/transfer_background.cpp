@@ -19,6 +19,10 @@ constexpr double kMisfit = 0.01;
 // which one of a side's lags passes by chance about once in 50.
 constexpr double kLinkScore = 10;
 constexpr int kMostLinks = 3;
+// With a very smooth source, a background can hardly be told from a link, and
+// its reading is mostly noise. One that would multiply the variance by more
+// than this needs more evidence.
+constexpr double kBearable = 4;
 
 int nearest_lag(int lag) { return std::max(lag - kCurveLags / 2, 1); }
 
@@ -27,11 +31,16 @@ int nearest_lag(int lag) { return std::max(lag - kCurveLags / 2, 1); }
 // each lag, and last the same at the lag that is tested.
 class SideFit {
  public:
-  SideFit(const Side& side, const Vector& autocorrelation, double misfit,
-          const Algebra& algebra)
-      : n_(static_cast<Index>(side.lags.size())), side_(side), links_(n_, n_) {
+  SideFit(const Side& side, int lag, const Vector& autocorrelation,
+          double misfit, const Algebra& algebra)
+      : n_(static_cast<Index>(side.lags.size())),
+        side_(side),
+        links_(n_, n_),
+        spill_(n_) {
     Matrix noise(n_, n_);
     for (Index i = 0; i < n_; ++i) {
+      const int apart = std::min(std::abs(side.lags[i] - lag), kBackgroundReach);
+      spill_[i] = apart > 0 ? autocorrelation[apart] : 0;
       for (Index j = 0; j < n_; ++j) {
         links_(i, j) = autocorrelation[std::abs(side.lags[i] - side.lags[j])];
         noise(i, j) = links_(i, j) / std::sqrt(side.shares[i] * side.shares[j]);
@@ -69,12 +78,13 @@ class SideFit {
     }
     first_shape_ = terms_.size();
     for (const Vector& shape : shapes) add(shape, terms_);
+    double squares = 0, shares = 0;
     for (Index k = 0; k < n_; ++k) {
-      if (!linked[k]) {
-        largest = std::max(largest, std::abs(side_.covariances[k]) *
-                                        std::sqrt(side_.shares[k]));
-      }
+      if (linked[k]) continue;
+      squares += std::pow(side_.covariances[k], 2) * side_.shares[k];
+      shares += side_.shares[k];
     }
+    if (shares > 0) usual = std::sqrt(squares / shares);
   }
 
   // Of a shape, whose height over the lags has the prior sd `height`.
@@ -93,12 +103,22 @@ class SideFit {
             kept * at_lag * whitener_.lazyProduct(term.head(n_))};
   }
 
+  // The weights for what links at other lags add. A source's slow rate passes
+  // through them too.
+  Vector spill_weights() const {
+    Vector sum = Vector::Zero(n_);
+    for (std::size_t k = 0; k < first_shape_; ++k) {
+      sum += terms_[k][2 * n_] * terms_[k].head(n_);
+    }
+    return whitener_.lazyProduct(sum);
+  }
+
   double variance_of(const Vector& weights) const {
     return weights.dot(noise_.lazyProduct(weights));
   }
 
-  // The largest z-score at a lag with no link.
-  double largest = 0;
+  // The root mean square of the covariances at lags with no link.
+  double usual = 0;
 
  private:
   Vector whitened(const Vector& values) const {
@@ -108,6 +128,7 @@ class SideFit {
   Vector link(Index k) const {
     Vector term = Vector::Zero(2 * n_ + 1);
     term.head(n_) = links_.col(k);
+    term[2 * n_] = spill_[k];
     return term;
   }
 
@@ -147,6 +168,8 @@ class SideFit {
   const Index n_;
   const Side& side_;
   Matrix links_, noise_, whitener_;
+  // What a link at each lag adds at the lag that is tested, if that is another.
+  Vector spill_;
   Vector data_;
   std::vector<Vector> terms_;
   std::size_t first_shape_ = 0;
@@ -165,16 +188,17 @@ Matrix curve_over(std::vector<int> lags, int lag, double offset) {
 // By shape, the chance that both sides have a curve that goes as far as it.
 using Readings = std::array<std::array<SideFit::Reading, kShapes>, 2>;
 std::array<double, kShapes> chances_of(const Readings& readings) {
-  // Beforehand, both sides are as likely to have one as neither, and one side
-  // alone, as a broad link would, half as likely.
+  // Beforehand both sides have one at odds of 4 to 1 against each other case,
+  // since most units share something. The past alone has one from a broad link.
   std::vector<double> weights(3 * kShapes + 1, std::log(kShapes));
-  double past = 0, future = 0;
+  double past = 0, future = 0, cost = 0;
   for (int d = 0; d < kShapes; ++d) {
     past += readings[0][d].log_bf;
     future += readings[1][d].log_bf;
-    weights[d] = past + future;
-    weights[kShapes + d] = past - 2 * kLog2;
-    weights[2 * kShapes + d] = future - 2 * kLog2;
+    cost += (readings[0][d].variance + readings[1][d].variance) / 2;
+    weights[d] = past + future + std::log(4) - 2 * std::log1p(cost / kBearable);
+    weights[kShapes + d] = past;
+    weights[2 * kShapes + d] = future;
   }
   normalise_logs(weights);
   std::array<double, kShapes> chances;
@@ -214,13 +238,13 @@ Background find_background(const std::array<Side, 2>& sides, int lag,
   }
   std::vector<SideFit> fits;
   for (int s = 0; s < 2; ++s) {
-    fits.emplace_back(sides[s], autocorrelation, kMisfit * tallest, algebra)
+    fits.emplace_back(sides[s], lag, autocorrelation, kMisfit * tallest, algebra)
         .fit(curve_over(sides[s].lags, lag, offset), linked[s]);
   }
   // A background is about as tall as the covariances, and its finer shapes less.
-  double height = std::max({fits[0].largest, fits[1].largest, 1.0});
+  double height = std::max({fits[0].usual, fits[1].usual, 1.0});
   Readings readings;
-  for (int d = 0; d < kShapes; ++d, height /= 3) {
+  for (int d = 0; d < kShapes; ++d, height /= 2) {
     for (int s = 0; s < 2; ++s) readings[s][d] = fits[s].read(d, height);
   }
   const std::array<double, kShapes> chances = chances_of(readings);
@@ -228,7 +252,8 @@ Background find_background(const std::array<Side, 2>& sides, int lag,
   Background result;
   result.probability = chances[0];
   for (int s = 0; s < 2; ++s) {
-    result.weights[s] = Vector::Zero(sides[s].lags.size());
+    // A link's spread is its own, unless a shared rate is the likelier cause.
+    result.weights[s] = std::max(2 * chances[0] - 1, 0.0) * fits[s].spill_weights();
     for (int d = 0; d < kShapes; ++d) {
       const SideFit::Reading& own = readings[s][d];
       result.weights[s] += chances[d] * own.weights;
@@ -236,6 +261,7 @@ Background find_background(const std::array<Side, 2>& sides, int lag,
                       (own.value * own.value + own.variance) / 2;
     }
   }
+  result.noise = fits[1].variance_of(result.weights[1]);
   Vector contrast = -result.weights[0];
   contrast[std::find(linked[0].begin(), linked[0].end(), true) -
            linked[0].begin()] += 1;

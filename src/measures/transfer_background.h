@@ -7,6 +7,7 @@
 #ifndef INFOBOUND_MEASURES_TRANSFER_BACKGROUND_H_
 #define INFOBOUND_MEASURES_TRANSFER_BACKGROUND_H_
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -33,9 +34,10 @@ struct Background {
   // For the past and the future: the weight of each covariance in the
   // background at the lag that is tested.
   std::array<Vector, 2> weights;
-  // In squared standard errors: the variance of the covariance less the
-  // background if bins are independent, and the doubt about the curve's shape.
-  double variance = 1, doubt = 0;
+  // In squared standard errors, if bins are independent: the variance of the
+  // future's reading, that of the covariance less the past's, and the doubt
+  // about the curve's shape.
+  double noise = 0, variance = 1, doubt = 0;
 };
 
 // The lags of the past and of the future that bear on one lag. The source's
@@ -47,10 +49,11 @@ Background find_background(const std::array<Side, 2>& sides, int lag,
                            double offset, const Vector& autocorrelation,
                            const Algebra& algebra);
 
-// What two readings of the background agree on.
-inline double agreed(double past, double future) {
-  if (past * future <= 0) return 0;
-  return std::abs(past) < std::abs(future) ? past : future;
+// The past's reading of the background, as far as the future's bears it out to
+// within its standard error. A broad link may have swollen the former.
+inline double borne_out(double past, double future, double error) {
+  return std::clamp(past, std::min(future, 0.0) - error,
+                    std::max(future, 0.0) + error);
 }
 
 }  // namespace infobound

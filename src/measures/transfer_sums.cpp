@@ -192,38 +192,38 @@ void ObservedTerms::add_term(Index a, Index b) {
     to(term) = row(0, 0);
     for (Index k = terms.pooled(); k < row.cols(); ++k) to(k) = row(0, k);
   };
-  const Matrix variance = by_term(
+  Matrix variance = by_term(
       scores_.col(a).cwiseAbs2().cwiseProduct(target_.variances.col(b)), parts);
   const double pooled = variance(0, 0);
   if (!(pooled > 1e-12)) return;
   // What is left of a part that cannot vary is rounding error.
-  put(plain.variance, (variance.array() > 1e-12 * pooled).select(variance, 0));
+  variance = (variance.array() > 1e-12 * pooled).select(variance, 0);
+  put(plain.variance, variance);
   const auto [x_up, x_down] = skews(scores_.col(a));
   const auto [y_up, y_down] = skews(target_.scores.col(b));
   const double up = x_up * y_up + x_down * y_down,
                down = x_up * y_down + x_down * y_up;
 
-  const Vector products = scores_.col(a).cwiseProduct(target_.scores.col(b));
+  Vector products = scores_.col(a).cwiseProduct(target_.scores.col(b));
   Matrix row = by_term(products, parts);
   std::array<Side, 2> sides;
   Background background = background_of(a, b, sides);
-  double seen = 0;
   if (background.probability < kUnlikely) {
     background = {};
-    seen = cluster_variance(products, b);
   } else {
-    std::array<Matrix, 2> readings;
-    for (int s = 0; s < 2; ++s) {
-      const Vector own = background_by_bin(a, b, sides[s], background.weights[s]);
-      readings[s] = by_term(own, parts);
-      seen += cluster_variance(products - own, b) / 2;
+    const Vector own = background_by_bin(a, b, sides[0], background.weights[0]);
+    const Matrix past = by_term(own, parts),
+                 future = by_term(background_by_bin(a, b, sides[1], background.weights[1]), parts);
+    for (Index k = 0; k < row.cols(); ++k) {
+      row(k) -= borne_out(past(k), future(k),
+                          std::sqrt(background.noise * variance(k)));
     }
-    row -= readings[0].binaryExpr(readings[1], &agreed);
+    products -= own;
   }
   put(sums, row);
 
   // A coupling's own coincidences are no part of the variance without it.
-  seen -= (up - down) * row(0, 0);
+  const double seen = cluster_variance(products, b) - (up - down) * row(0, 0);
   const double bins = target_.free_bins.sum(),
                fitted = bins / std::max(bins - target_.basis.cols(), 1.0),
                inflation = fitted * (background.doubt +
@@ -235,8 +235,7 @@ void ObservedTerms::add_term(Index a, Index b) {
   put(plain.step_down, down * ones);
   put(noise.step_up, inflation * up * ones);
   put(noise.step_down, inflation * down * ones);
-  put(noise.variance,
-      inflation * (variance.array() > 1e-12 * pooled).select(variance, 0));
+  put(noise.variance, inflation * variance);
   if (parts) margins.effective_bins = bins / inflation;
 }
 
