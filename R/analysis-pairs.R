@@ -1,4 +1,4 @@
-max_unit_pairs <- 1e5
+max_unit_pairs <- 5e5
 
 #' The pairs of two sets of units that were recorded together
 #'

@@ -94,9 +94,10 @@ limit_cases <- alist(
     x$trials$stimulus <- 1:101
     mi_pairs(x, window = 0:1)
   },
-  "100,000" = mi_transfer(recording(100, 320), NULL, NULL, 0.1),
+  "500,000" = mi_transfer(recording(100, 710), NULL, NULL, 0.1),
+  "given units" = mi_transfer(recording(20, 9), 1, 2, 0.001, 0.1, given = 3:9),
   "1,000 times" = mi_transfer(recording(20, 2), 1, 2, 1e-4, 1:1001 / 1e4),
-  "1,000,000" = mi_transfer(recording(20, 40), NULL, NULL, 1e-4, 1:999 / 1e4),
+  "2,000,000" = mi_transfer(recording(20, 50), NULL, NULL, 1e-4, 1:999 / 1e4),
   "100,000" = mi_transfer(recording(20, 2), 1, 2, 0.1, permutations = 100001),
   "10,000 units" = {
     mi_tuning(data.frame(unit = 1:10001, time = 1), track(), ~time)
@@ -220,7 +221,7 @@ interrupt_cases <- alist(
   mi_decode_scan(recording(200), width = 0.1, permutations = 1e6),
   mi_decode_curve(matrix(rpois(1e5, 3), 1000), rep(1:4, 250), repeats = 1e4),
   mi_pairs(recording(200, 50), window = c(0, 1)),
-  mi_transfer(recording(200, 2), 1, 2, width = 1e-3, permutations = 1e5),
+  mi_transfer(recording(200, 9), NULL, NULL, 1e-3, permutations = 1e5),
   mi_tuning(
     data.frame(unit = 1:500, time = runif(1e6, 0, 1000)),
     data.frame(time = 1:1e4 / 10), ~ sin(time),

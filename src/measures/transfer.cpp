@@ -68,10 +68,7 @@ class PairMeasure {
       }
     }
     const ReadyTarget& ready = own ? *own : usual;
-    const Window bin = settings_.bins[0];
-    Correlogram correlogram(
-        grid_, source, ready.target,
-        settings_.lag_offsets[lags[0]] / (bin.end - bin.start));
+    Correlogram correlogram(grid_, source, ready.target);
     for (const std::size_t k : lags) {
       if (ready.target.free_bins.sum() > 0) {
         add_lag(correlogram, ready.shuffles, k);

@@ -24,8 +24,6 @@ constexpr int kMostLinks = 3;
 // than this needs more evidence.
 constexpr double kBearable = 4;
 
-int nearest_lag(int lag) { return std::max(lag - kCurveLags / 2, 1); }
-
 // A fit to one side by generalised least squares, one term at a time. A vector
 // holds a term's whitened values, then the background that it stands for at
 // each lag, and last the same at the lag that is tested.
@@ -175,11 +173,12 @@ class SideFit {
   std::size_t first_shape_ = 0;
 };
 
-Matrix curve_over(std::vector<int> lags, int lag, double offset) {
-  lags.push_back(lag);
+Matrix curve_over(const Side& side) {
+  std::vector<int> lags = side.lags;
+  lags.push_back(side.read_at);
   Matrix curve = Matrix::Ones(lags.size(), kShapes);
   for (Index k = 0; k < curve.rows(); ++k) {
-    const double fall = std::exp((lag - std::abs(lags[k] + offset)) / kDecay);
+    const double fall = std::exp((side.read_at - std::abs(lags[k])) / kDecay);
     for (Index d = 1; d < kShapes; ++d) curve(k, d) = curve(k, d - 1) * fall;
   }
   return curve;
@@ -210,24 +209,31 @@ std::array<double, kShapes> chances_of(const Readings& readings) {
 
 }  // namespace
 
-std::array<std::vector<int>, 2> lags_beside(int lag, double offset) {
-  const int nearest = nearest_lag(lag);
-  std::vector<int> past(kCurveLags), future(kCurveLags + kNearerLags);
-  std::iota(past.begin(), past.end(), nearest);
-  std::iota(future.begin(), future.end(),
-            1 - nearest - (offset > 0) - kCurveLags);
+std::array<Side, 2> sides_of(int lag, Index times) {
+  // The future mirrors the past, unless the trial ends too soon after the
+  // target's bins. Then it is read nearer, where a background is no less.
+  const int mirror = static_cast<int>(std::min<Index>(lag, times / 2));
+  const auto side = [](int read_at, int count) {
+    const int nearest = std::max(read_at - kCurveLags / 2, std::min(read_at, 1));
+    return Side{read_at, nearest, std::vector<int>(count), {}, {}};
+  };
+  Side past = side(lag, kCurveLags), future = side(mirror, kBackgroundReach);
+  std::iota(past.lags.begin(), past.lags.end(), past.nearest);
+  std::iota(future.lags.begin(), future.lags.end(),
+            1 - future.nearest - kCurveLags);
   return {past, future};
 }
 
-Background find_background(const std::array<Side, 2>& sides, int lag,
-                           double offset, const Vector& autocorrelation,
+Background find_background(const std::array<Side, 2>& sides,
+                           const Vector& autocorrelation,
                            const Algebra& algebra) {
+  const int lag = sides[0].read_at;
   // Links in the nearer lags are what an autocorrelated source carries over
   // into its future.
   std::array<std::vector<bool>, 2> linked;
   for (const int own : sides[0].lags) linked[0].push_back(own == lag);
   for (const int own : sides[1].lags) {
-    linked[1].push_back(own + offset > -nearest_lag(lag));
+    linked[1].push_back(own > -sides[1].nearest);
   }
   double tallest = 1;
   for (int s = 0; s < 2; ++s) {
@@ -239,7 +245,7 @@ Background find_background(const std::array<Side, 2>& sides, int lag,
   std::vector<SideFit> fits;
   for (int s = 0; s < 2; ++s) {
     fits.emplace_back(sides[s], lag, autocorrelation, kMisfit * tallest, algebra)
-        .fit(curve_over(sides[s].lags, lag, offset), linked[s]);
+        .fit(curve_over(sides[s]), linked[s]);
   }
   // A background is about as tall as the covariances, and its finer shapes less.
   double height = std::max({fits[0].usual, fits[1].usual, 1.0});

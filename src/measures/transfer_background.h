@@ -21,6 +21,9 @@ constexpr int kBackgroundReach = kCurveLags + kNearerLags;
 
 // The covariances on one side. Lags are in bins, and negative in the future.
 struct Side {
+  // How far from 0 the background is to be read: on the past's side, the lag
+  // that is tested. And how far from 0 the curve's lags start.
+  int read_at, nearest;
   std::vector<int> lags;
   // In standard errors of the covariance at the lag that is tested.
   std::vector<double> covariances;
@@ -40,13 +43,12 @@ struct Background {
   double noise = 0, variance = 1, doubt = 0;
 };
 
-// The lags of the past and of the future that bear on one lag. The source's
-// bins are a further `offset`, from 0 to 1, earlier.
-std::array<std::vector<int>, 2> lags_beside(int lag, double offset);
+// The past and the future, with the lags that bear on one lag, if the target
+// has `times` bins in a trial.
+std::array<Side, 2> sides_of(int lag, Index times);
 
 // The sides may lack some of those lags, but the past has the one tested.
-Background find_background(const std::array<Side, 2>& sides, int lag,
-                           double offset, const Vector& autocorrelation,
+Background find_background(const std::array<Side, 2>& sides, const Vector& autocorrelation,
                            const Algebra& algebra);
 
 // The past's reading of the background, as far as the future's bears it out to

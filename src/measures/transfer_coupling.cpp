@@ -17,6 +17,19 @@ constexpr double kEffectStep = 3;
 // that adds less than this to the chi-square.
 constexpr double kSlight = 0.2;
 
+// The information in a weak coupling follows from the sum's variance, and in a
+// tight one from what it leaves of the squares.
+Vector correlations_of(const Matrix& sums, const Margins& margins) {
+  Vector result = Vector::Zero(sums.cols());
+  for (Index k = 0; k < result.size(); ++k) {
+    if (!(margins.most[k] > 0 && margins.most_by_variance[k] > 0)) continue;
+    const double plain = std::clamp(sums(0, k) / margins.most[k], -1.0, 1.0),
+                 ratio = margins.most[k] / margins.most_by_variance[k];
+    result[k] = std::clamp(plain * std::pow(ratio, 1 - plain * plain), -1.0, 1.0);
+  }
+  return result;
+}
+
 }  // namespace
 
 Terms::Terms(Index source_scores, const Target& target)
@@ -137,19 +150,19 @@ TransferAtLag Coupling::estimate(const Matrix& sums,
   }
   TransferAtLag result;
   result.log_bf = normalise_logs(chances);
-  // By model, the posterior moments of the part of its chi-square that is real.
-  Matrix moments = Matrix::Zero(3, terms_.models());
+  // By model, the posterior moments of the part of its chi-square that is real,
+  // and how much of its mean is only the posterior's width.
+  Matrix moments = Matrix::Zero(4, terms_.models());
   for (std::size_t k = 0; k < effects_.size(); ++k) {
     const auto [model, kept, log_weight] = effects_[k];
     const double seen = kept * kept * squares(0, model),
                  mean = seen + kept * freedom_[model],
                  variance = 2 * kept * (seen + mean);
     moments.col(model) += logistic(result.log_bf) * chances[k] *
-                          Eigen::Vector3d(1, mean, mean * mean + variance);
+                          Eigen::Vector4d(1, mean, mean * mean + variance, mean - seen);
   }
-  const Vector correlations = where(
-      margins.full_sum, sums.transpose().cwiseQuotient(margins.full_sum), 0);
-  double mean = 0, square = 0;
+  const Vector correlations = correlations_of(sums, margins);
+  double mean = 0, square = 0, unseen = 0;
   for (Index model = 0; model < terms_.models(); ++model) {
     const double chance = moments(0, model), real = moments(1, model);
     if (real == 0) continue;
@@ -162,12 +175,15 @@ TransferAtLag Coupling::estimate(const Matrix& sums,
              chance / real;
     }
     mean += rate * real;
+    unseen += rate * moments(3, model);
     square += rate * rate * moments(2, model);
   }
-  result.estimate = mean;
+  // Data that are worth less widen the interval, but do not raise the estimate.
+  const double worth = margins.effective_bins / target_.free_bins.sum();
+  result.estimate = mean - (1 - worth) * unseen;
   result.sd = std::sqrt(std::max(square - mean * mean, 0.0));
   result.correlation =
-      margins.full_sum[0] > 0 ? std::clamp(correlations[0], -1.0, 1.0) : NAN;
+      correlations[0];
   return result;
 }
 

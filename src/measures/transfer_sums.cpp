@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace infobound {
 namespace {
@@ -55,7 +56,7 @@ ObservedTerms::ObservedTerms(Correlogram& correlogram, int lag)
       lag_(lag) {
   const Vector zeros = Vector::Zero(terms.size());
   noise = plain = {zeros, zeros, zeros};
-  margins.full_sum = zeros;
+  margins.most = margins.most_by_variance = zeros;
   if (terms.pooled() == 0) return;
   read_source();
   add_margins();
@@ -67,11 +68,16 @@ ObservedTerms::ObservedTerms(Correlogram& correlogram, int lag)
 void ObservedTerms::read_source() {
   const BinGrid& grid = correlogram_.grid;
   scores_.resize(target_.present.size(), source_.scores.cols());
+  rescale_ = unexplained_ = Vector::Ones(scores_.cols());
   for (Index a = 0; a < scores_.cols(); ++a) {
     grid.context.checkpoint();
-    scores_.col(a) = target_.residual(grid.lagged(source_.scores.col(a), lag_));
+    const Span own = grid.lagged(source_.scores.col(a), lag_);
+    scores_.col(a) = target_.residual(own);
+    const double left = scores_.col(a).squaredNorm(),
+                 whole = target_.kept_by_chance *
+                         own.cwiseAbs2().dot(target_.matching.used());
+    if (left > 0 && left < whole) unexplained_[a] = left / whole;
   }
-  rescale_ = Vector::Ones(scores_.cols());
   margins.source_levels = &source_.levels;
   level_ = &source_.levels.of_bin[correlogram_.overlap(lag_).source];
   if (grid.settings.counts) return;
@@ -118,12 +124,12 @@ Matrix ObservedTerms::by_term(Span products, bool parts) const {
 
 Background ObservedTerms::background_of(Index a, Index b,
                                         std::array<Side, 2>& sides) const {
-  if (!correlogram_.grid.settings.slow_rates) return {};
-  const double error = std::sqrt(plain.variance[a * target_.scores.cols() + b]),
+  // The conditions explain little of the source at most other lags.
+  const double error = std::sqrt(plain.variance[a * target_.scores.cols() + b] / unexplained_[a]),
                weight = correlogram_.at(lag_).weights[b];
-  const auto lags = lags_beside(lag_, correlogram_.offset);
+  sides = sides_of(lag_, correlogram_.grid.target_times());
   for (int s = 0; s < 2; ++s) {
-    for (const int lag : lags[s]) {
+    for (const int lag : std::exchange(sides[s].lags, {})) {
       const Correlogram::AtLag& own = correlogram_.at(lag);
       const double share = own.weights[b] / weight;
       if (!(share > 1e-6)) continue;
@@ -133,8 +139,7 @@ Background ObservedTerms::background_of(Index a, Index b,
                                      error);
     }
   }
-  return find_background(sides, lag_, correlogram_.offset,
-                         source_.autocorrelation.col(a), target_.algebra());
+  return find_background(sides, source_.autocorrelation.col(a), target_.algebra());
 }
 
 // Each bin's part in one side's reading. A bin that lacks a lag, as near the
@@ -159,6 +164,35 @@ Vector ObservedTerms::background_by_bin(Index a, Index b, const Side& side,
   }
   return rescale_[a] * (smoothed.cwiseProduct(target_.scores.col(b)) +
                         lacking.cwiseProduct(target_.variances.col(b)));
+}
+
+// Takes it from the `products` by bin and the `row` of sums. The variances in
+// the result are over that of the sum.
+Background ObservedTerms::remove_background(Index a, Index b,
+                                            const Matrix& variance,
+                                            Vector& products, Matrix& row) const {
+  if (!correlogram_.grid.settings.slow_rates) return {};
+  std::array<Side, 2> sides;
+  Background background = background_of(a, b, sides);
+  if (background.probability < kUnlikely) return {};
+  const double left = unexplained_[a];
+  background.noise /= left;
+  background.doubt /= left;
+  background.variance = 1 + std::max(background.variance - 1, 0.0) / left;
+
+  const bool parts = row.cols() > 1;
+  const Vector own = background_by_bin(a, b, sides[0], background.weights[0]);
+  const Matrix past = by_term(own, parts),
+               future = by_term(background_by_bin(a, b, sides[1], background.weights[1]), parts);
+  products -= own;
+  for (Index k = 0; k < row.cols(); ++k) {
+    // Where the target's past repeats the source, it has already taken out some
+    // of the background: as much, at most, as their correlation.
+    const double most = borne_out(past(k), future(k), std::sqrt(background.noise * variance(k))),
+                 least = most * (1 - std::sqrt(1 - left));
+    row(k) -= std::clamp(row(k), std::min(least, most), std::max(least, most));
+  }
+  return background;
 }
 
 // Of the sum, judged by how clusters differ within each stimulus.
@@ -206,20 +240,7 @@ void ObservedTerms::add_term(Index a, Index b) {
 
   Vector products = scores_.col(a).cwiseProduct(target_.scores.col(b));
   Matrix row = by_term(products, parts);
-  std::array<Side, 2> sides;
-  Background background = background_of(a, b, sides);
-  if (background.probability < kUnlikely) {
-    background = {};
-  } else {
-    const Vector own = background_by_bin(a, b, sides[0], background.weights[0]);
-    const Matrix past = by_term(own, parts),
-                 future = by_term(background_by_bin(a, b, sides[1], background.weights[1]), parts);
-    for (Index k = 0; k < row.cols(); ++k) {
-      row(k) -= borne_out(past(k), future(k),
-                          std::sqrt(background.noise * variance(k)));
-    }
-    products -= own;
-  }
+  const Background background = remove_background(a, b, variance, products, row);
   put(sums, row);
 
   // A coupling's own coincidences are no part of the variance without it.
@@ -230,7 +251,11 @@ void ObservedTerms::add_term(Index a, Index b) {
                                      std::max(seen / pooled, background.variance));
   Matrix ones = Matrix::Ones(1, row.cols()), sizes = bins * ones;
   if (parts) terms.add_parts(target_.free_bins.transpose(), sizes);
-  put(margins.full_sum, sizes.cwiseProduct(variance).cwiseSqrt());
+  put(margins.most,
+      by_term(scores_.col(a).cwiseAbs2(), parts)
+          .cwiseProduct(by_term(target_.scores.col(b).cwiseAbs2(), parts))
+          .cwiseSqrt());
+  put(margins.most_by_variance, sizes.cwiseProduct(variance).cwiseSqrt());
   put(plain.step_up, up * ones);
   put(plain.step_down, down * ones);
   put(noise.step_up, inflation * up * ones);

@@ -12,10 +12,8 @@ namespace infobound {
 // A pair's mean products at whole lags, each found when first asked for.
 class Correlogram {
  public:
-  // The source's bins are `offset` of a bin earlier than the target's.
-  Correlogram(const BinGrid& bins, const Source& from, const Target& to,
-              double earlier)
-      : grid(bins), source(from), target(to), offset(earlier) {}
+  Correlogram(const BinGrid& bins, const Source& from, const Target& to)
+      : grid(bins), source(from), target(to) {}
 
   // The target's bins that have a source's bin at some lag.
   struct Overlap {
@@ -34,7 +32,6 @@ class Correlogram {
   const BinGrid& grid;
   const Source& source;
   const Target& target;
-  const double offset;
 
  private:
   std::map<int, AtLag> known_;
@@ -60,6 +57,8 @@ class ObservedTerms {
   Background background_of(Index a, Index b, std::array<Side, 2>& sides) const;
   Vector background_by_bin(Index a, Index b, const Side& side,
                            const Vector& weights) const;
+  Background remove_background(Index a, Index b, const Matrix& variance,
+                               Vector& products, Matrix& row) const;
   double cluster_variance(const Vector& products, Index b) const;
   Matrix by_term(Span products, bool parts) const;
 
@@ -74,6 +73,8 @@ class ObservedTerms {
   Matrix scores_;
   // By score: the size of that, over the same of the source's own score.
   Vector rescale_;
+  // By score, the share of its variance that the conditions do not explain.
+  Vector unexplained_;
 };
 
 }  // namespace infobound

@@ -10,8 +10,12 @@ namespace infobound {
 namespace {
 
 constexpr int kMostSteps = 50, kMostHalvings = 20;
-// It keeps the parameters finite where a table needs an empty cell.
-constexpr double kRidge = 1e-5;
+// The target's margin is held by this many of its scores.
+constexpr int kMarginScores = 7;
+// Ridges keep the parameters finite where a table needs an empty cell. Those of
+// curved scores are larger, since their noise would otherwise pass for a tight
+// coupling where the straight one is strong.
+constexpr double kRidge = 1e-5, kCurvedRidge = 0.01;
 
 // P(y | x) is Q(y) exp(u(x)' theta v(y)), normalised. The first of u is 1, and
 // holds the target's margin.
@@ -20,14 +24,15 @@ class Table {
   Table(const Margin& source, const Margin& target, const Matrix& correlations)
       : p_(source.weights / source.weights.sum()),
         q_(target.weights / target.weights.sum()),
-        v_(polynomials(target.values, q_, kMostScores)) {
+        v_(polynomials(target.values, q_, kMarginScores)) {
     const Matrix scores = polynomials(source.values, p_, correlations.rows());
     u_ = Matrix::Ones(p_.size(), scores.cols() + 1);
     u_.rightCols(scores.cols()) = scores;
     for (Index a = 0; a < u_.cols(); ++a) {
       for (Index b = 0; b < v_.cols(); ++b) {
         if (a > 0 && b >= correlations.cols()) break;
-        terms_.push_back({a, b, a > 0 ? correlations(a - 1, b) : 0});
+        terms_.push_back({a, b, a > 0 ? correlations(a - 1, b) : 0,
+ a > 0 && a + b > 1 ? kCurvedRidge : kRidge});
       }
     }
   }
@@ -41,11 +46,12 @@ class Table {
   };
 
   Fit at(const Vector& theta) const {
-    Fit fit = {-kRidge * theta.squaredNorm() / 2, 0, -kRidge * theta,
-               kRidge * Matrix::Identity(size(), size())};
+    Fit fit = {0, 0, Vector(size()), Matrix::Zero(size(), size())};
     for (Index k = 0; k < size(); ++k) {
-      fit.objective += theta[k] * terms_[k].wanted;
-      fit.slope[k] += terms_[k].wanted;
+      const Term& term = terms_[k];
+      fit.objective += theta[k] * (term.wanted - term.ridge * theta[k] / 2);
+      fit.slope[k] = term.wanted - term.ridge * theta[k];
+      fit.curvature(k, k) = term.ridge;
     }
     Vector margin = Vector::Zero(q_.size());
     for (Index x = 0; x < p_.size(); ++x) {
@@ -62,7 +68,7 @@ class Table {
  private:
   struct Term {
     Index a, b;
-    double wanted;
+    double wanted, ridge;
   };
 
   // Returns P(y | x).

@@ -191,6 +191,10 @@ Target::Target(const BinGrid& grid, const TransferJob& job,
   set_strata(
       {stimulus, last, tally(tally(stimulus), last).group, rate, forecast});
   set_clusters();
+  const Matching alike(grid.alike(grid.stimulus, grid.target_times()), present);
+  kept_by_chance =
+      (free_bins.sum() - basis.cols()) /
+      matching.used().dot((1 - 1 / alike.sizes().array().max(1)).matrix());
 }
 
 // Matching on every further condition would leave each bin alone in its cell.

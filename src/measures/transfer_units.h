@@ -89,6 +89,9 @@ class Target {
   std::vector<int> stratum;
   // By stratum, the bins used less one for each cell.
   Vector free_bins;
+  // The share of its squares that a source's score keeps as a residual, if it
+  // has nothing to do with the conditions.
+  double kept_by_chance;
   std::vector<Partition> partitions;
 
   // Bins may depend on each other within a cluster, such as a trial.

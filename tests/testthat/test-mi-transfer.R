@@ -43,7 +43,10 @@ test_that("a shared stimulus gives no transfer once it is given", {
   }))
   expect_lt(mean(fits$estimate), 0.001)
   expect_lte(sum(fits$p_value <= 0.05), 2)
-  plain <- transfer_of(stimulus_driven_units(y), y, lag = 0.02, stimulus = NULL)
+  plain <- transfer_of(
+    stimulus_driven_units(y), y,
+    lag = 0.02, stimulus = NULL, slow_rates = FALSE
+  )
   expect_gt(plain$estimate, 0.01)
 })
 
@@ -54,7 +57,9 @@ test_that("a shared drift gives no transfer", {
   fit <- transfer_of(counts, rep(1:2, 60))
   expect_gt(fit$blocks, 1)
   expect_lt(fit$estimate, 0.002)
-  expect_gt(transfer_of(counts, rep(1:2, 60), independent = TRUE)$log_bf, 5)
+  plain <- function(...) transfer_of(counts, 1:2, slow_rates = FALSE, ...)
+  expect_lt(plain()$estimate, 0.002)
+  expect_gt(plain(independent = TRUE)$log_bf, 5)
 })
 
 test_that("what the target's own past tells is not transfer", {
@@ -92,6 +97,7 @@ test_that("lags that cannot be used are refused", {
   refuses("No bin is left", lag = 5)
   refuses("Two units", to = "a")
   refuses("permutations", fdr = TRUE)
+  refuses("no such unit", given = "c")
 })
 
 test_that("a summary keeps the pairs in the order of the result", {
