@@ -62,8 +62,11 @@ cases <- list(
   "Sign flips with the stimulus" = \() linked(c(0.15, -0.15)),
   "One stimulus of four" = \() linked(c(0.25, 0, 0, 0)),
   "Link, sharp responses" = \() {
-    linked(0.2, 0.04 * course[, c(3:bins, 1:2)], 0.04 * course)[1] |>
-      c(truth = linked_bits(0.2, 0.04 * course, 0.04 * course))
+    rate <- 0.04 * course
+    list(
+      units = linked_units(trials, bins, 0.2, rate[, c(3:bins, 1:2)], rate),
+      truth = linked_bits(0.2, rate[, -1:-3], rate[, -1:-3])
+    )
   },
   "Link, gain shared by trial" = \() {
     shared <- 0.12 * gain()
@@ -91,6 +94,15 @@ cases <- list(
   "Signals, white source" = driven(0, 1),
   "Signals, smooth source" = driven(0.9, 0.5),
   "Signals, very smooth source" = driven(0.98, 0.5),
+  "Signals, linked both ways" = normal(function(n) {
+    a <- matrix(rnorm(n * bins), n)
+    b <- matrix(rnorm(n * bins), n)
+    for (t in 3:bins) {
+      a[, t] <- a[, t] + 0.5 * a[, t - 1] + 0.3 * b[, t - 2]
+      b[, t] <- b[, t] + 0.5 * b[, t - 1] + 0.3 * a[, t - 2]
+    }
+    list(a = a, b = b)
+  }),
   "Steady" = \() unlinked(0.15),
   "Sparse" = \() unlinked(0.015),
   "Sharp responses" = \() unlinked(0.05 * course * stimulus),

@@ -108,7 +108,8 @@ class PairMeasure {
     std::vector<double> statistics(wanted + 1);
     statistics[0] = coupling.statistics(observed.sums)[0];
     const auto batch_sums = [&](int batch, int count) {
-      return shuffles.sums(correlogram.source, lag, observed.terms, batch, count);
+      return shuffles.sums(correlogram.source, lag, observed.terms, batch,
+                           count);
     };
     // The first batch is always whole, since it gives the variances.
     const Matrix first = batch_sums(0, kShufflesAtOnce);
@@ -159,7 +160,8 @@ std::vector<std::optional<Source>> read_sources(const BinGrid& grid,
 }  // namespace
 
 std::vector<std::vector<Transfer>> transfer_entropy(
-    const TransferJob& job, const TransferSettings& settings, Context& context) {
+    const TransferJob& job, const TransferSettings& settings,
+    Context& context) {
   const BinGrid grid = {settings, job.stimulus, context};
   std::map<double, std::vector<std::size_t>> by_offset;
   for (std::size_t k = 0; k < settings.lag_offsets.size(); ++k) {

@@ -37,7 +37,8 @@ class SideFit {
         spill_(n_) {
     Matrix noise(n_, n_);
     for (Index i = 0; i < n_; ++i) {
-      const int apart = std::min(std::abs(side.lags[i] - lag), kBackgroundReach);
+      const int apart =
+          std::min(std::abs(side.lags[i] - lag), kBackgroundReach);
       spill_[i] = apart > 0 ? autocorrelation[apart] : 0;
       for (Index j = 0; j < n_; ++j) {
         links_(i, j) = autocorrelation[std::abs(side.lags[i] - side.lags[j])];
@@ -214,7 +215,8 @@ std::array<Side, 2> sides_of(int lag, Index times) {
   // target's bins. Then it is read nearer, where a background is no less.
   const int mirror = static_cast<int>(std::min<Index>(lag, times / 2));
   const auto side = [](int read_at, int count) {
-    const int nearest = std::max(read_at - kCurveLags / 2, std::min(read_at, 1));
+    const int nearest =
+        std::max(read_at - kCurveLags / 2, std::min(read_at, 1));
     return Side{read_at, nearest, std::vector<int>(count), {}, {}};
   };
   Side past = side(lag, kCurveLags), future = side(mirror, kBackgroundReach);
@@ -244,10 +246,12 @@ Background find_background(const std::array<Side, 2>& sides,
   }
   std::vector<SideFit> fits;
   for (int s = 0; s < 2; ++s) {
-    fits.emplace_back(sides[s], lag, autocorrelation, kMisfit * tallest, algebra)
+    fits.emplace_back(sides[s], lag, autocorrelation, kMisfit * tallest,
+                      algebra)
         .fit(curve_over(sides[s]), linked[s]);
   }
-  // A background is about as tall as the covariances, and its finer shapes less.
+  // A background is about as tall as the covariances, and its finer shapes
+  // less.
   double height = std::max({fits[0].usual, fits[1].usual, 1.0});
   Readings readings;
   for (int d = 0; d < kShapes; ++d, height /= 2) {
@@ -259,7 +263,8 @@ Background find_background(const std::array<Side, 2>& sides,
   result.probability = chances[0];
   for (int s = 0; s < 2; ++s) {
     // A link's spread is its own, unless a shared rate is the likelier cause.
-    result.weights[s] = std::max(2 * chances[0] - 1, 0.0) * fits[s].spill_weights();
+    result.weights[s] =
+        std::max(2 * chances[0] - 1, 0.0) * fits[s].spill_weights();
     for (int d = 0; d < kShapes; ++d) {
       const SideFit::Reading& own = readings[s][d];
       result.weights[s] += chances[d] * own.weights;

@@ -48,7 +48,8 @@ struct Background {
 std::array<Side, 2> sides_of(int lag, Index times);
 
 // The sides may lack some of those lags, but the past has the one tested.
-Background find_background(const std::array<Side, 2>& sides, const Vector& autocorrelation,
+Background find_background(const std::array<Side, 2>& sides,
+                           const Vector& autocorrelation,
                            const Algebra& algebra);
 
 // The past's reading of the background, as far as the future's bears it out to

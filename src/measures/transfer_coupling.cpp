@@ -25,7 +25,8 @@ Vector correlations_of(const Matrix& sums, const Margins& margins) {
     if (!(margins.most[k] > 0 && margins.most_by_variance[k] > 0)) continue;
     const double plain = std::clamp(sums(0, k) / margins.most[k], -1.0, 1.0),
                  ratio = margins.most[k] / margins.most_by_variance[k];
-    result[k] = std::clamp(plain * std::pow(ratio, 1 - plain * plain), -1.0, 1.0);
+    result[k] =
+        std::clamp(plain * std::pow(ratio, 1 - plain * plain), -1.0, 1.0);
   }
   return result;
 }
@@ -64,9 +65,12 @@ Coupling::Coupling(const Terms& terms, const Target& target, Noise noise)
   for (Index model = 0; model < terms.models(); ++model) {
     const double freedom = std::max(freedom_[model], 1.0);
     if (model > 0 && freedom == 1) continue;
-    const double share = model > 0 ? 0.5 / others : others > 0 ? 0.5 : 1,
+    const double share = model > 0    ? 0.5 / others
+                         : others > 0 ? 0.5
+                                      : 1,
                  least = 2 / std::sqrt(freedom),
-                 range = std::max(target.free_bins.sum() / freedom / least, 1.0);
+                 range =
+                     std::max(target.free_bins.sum() / freedom / least, 1.0);
     const int sizes =
         1 + static_cast<int>(std::log(range) / std::log(kEffectStep));
     double prior = least;
@@ -100,8 +104,9 @@ Vector Coupling::statistics(const Matrix& sums) const {
   const Matrix squares = chi_squares(sums);
   Vector most = Vector::Constant(sums.rows(), -kInfinity);
   for (const Effect& effect : effects_) {
-    most = most.array().max(
-        effect.log_weight + effect.kept / 2 * squares.col(effect.model).array());
+    most =
+        most.array().max(effect.log_weight +
+                         effect.kept / 2 * squares.col(effect.model).array());
   }
   return most;
 }
@@ -134,8 +139,8 @@ double Coupling::amount(Index model, const Vector& correlations,
   double total = 0;
   for (Index k = 0; k < partition.parts; ++k) {
     target_.algebra().context().checkpoint();
-    total += bins[k] * implied(source.col(k), target.col(k),
-                               correlations.segment(k, 1));
+    total += bins[k] *
+             implied(source.col(k), target.col(k), correlations.segment(k, 1));
   }
   return total / bins.sum();
 }
@@ -158,8 +163,9 @@ TransferAtLag Coupling::estimate(const Matrix& sums,
     const double seen = kept * kept * squares(0, model),
                  mean = seen + kept * freedom_[model],
                  variance = 2 * kept * (seen + mean);
-    moments.col(model) += logistic(result.log_bf) * chances[k] *
-                          Eigen::Vector4d(1, mean, mean * mean + variance, mean - seen);
+    moments.col(model) +=
+        logistic(result.log_bf) * chances[k] *
+        Eigen::Vector4d(1, mean, mean * mean + variance, mean - seen);
   }
   const Vector correlations = correlations_of(sums, margins);
   double mean = 0, square = 0, unseen = 0;
@@ -171,8 +177,9 @@ TransferAtLag Coupling::estimate(const Matrix& sums,
     double rate = 0.5 / margins.effective_bins;
     if (real > kSlight && squares(0, model) > freedom_[model]) {
       const double scale = std::sqrt(real / chance / squares(0, model));
-      rate = amount(model, scale * correlations.segment(first, count), margins) *
-             chance / real;
+      rate =
+          amount(model, scale * correlations.segment(first, count), margins) *
+          chance / real;
     }
     mean += rate * real;
     unseen += rate * moments(3, model);
@@ -182,8 +189,7 @@ TransferAtLag Coupling::estimate(const Matrix& sums,
   const double worth = margins.effective_bins / target_.free_bins.sum();
   result.estimate = mean - (1 - worth) * unseen;
   result.sd = std::sqrt(std::max(square - mean * mean, 0.0));
-  result.correlation =
-      correlations[0];
+  result.correlation = correlations[0];
   return result;
 }
 

@@ -48,8 +48,8 @@ struct Noise {
 // What turns sums into an amount.
 struct Margins {
   // By term, the sum that a correlation of 1 would give: from the two sums of
-  // squares, and from the sum's variance. They differ where both units vary most
-  // in the same cells.
+  // squares, and from the sum's variance. They differ where both units vary
+  // most in the same cells.
   Vector most, most_by_variance;
   // Levels by strata: the source's bins, and the target's weighted by how much
   // the source varies in their cells.

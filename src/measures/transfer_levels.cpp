@@ -60,14 +60,24 @@ Matrix polynomials(const Vector& values, const Vector& weights, Index most) {
   for (Index d = 1; d <= degree; ++d) {
     Vector next = columns.col(d - 1).cwiseProduct(centred);
     for (Index lower = 0; lower < d; ++lower) {
-      next -= columns.col(lower) *
-              columns.col(lower).dot(next.cwiseProduct(share));
+      next -=
+          columns.col(lower) * columns.col(lower).dot(next.cwiseProduct(share));
     }
     const double size = std::sqrt(next.cwiseAbs2().dot(share));
     if (!(size > 0)) return columns.middleCols(1, d - 1);
     columns.col(d) = next / size;
   }
   return columns.rightCols(degree);
+}
+
+Matrix skews_of(const Matrix& scores) {
+  Matrix skews(2, scores.cols());
+  for (Index j = 0; j < scores.cols(); ++j) {
+    const auto own = scores.col(j).array();
+    skews.col(j) << own.max(0).cube().sum(), -own.min(0).cube().sum();
+    skews.col(j) /= own.square().sum();
+  }
+  return skews;
 }
 
 Levels::Levels(Span values) : of_bin(values.size()) {

@@ -22,6 +22,10 @@ std::vector<int> ranges_of(Span values, int most, Spacing spacing);
 // the levels with weight allow, up to `most`.
 Matrix polynomials(const Vector& values, const Vector& weights, Index most);
 
+// For each column: the sum of the cubes of its positive values, and then of its
+// negative ones, over the sum of all its squares.
+Matrix skews_of(const Matrix& scores);
+
 struct Levels {
   Levels() = default;
   // A value that is not a number is left out, and gets the commonest level.

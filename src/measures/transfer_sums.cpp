@@ -10,19 +10,13 @@ namespace {
 // A background that is less likely than this is too small to be worth finding.
 constexpr double kUnlikely = 0.02;
 
-// The sums of the cubes of the positive and of the negative values, over the
-// sum of all the squares.
-std::array<double, 2> skews(Span values) {
-  const double squares = values.squaredNorm();
-  return {values.array().max(0).cube().sum() / squares,
-          -values.array().min(0).cube().sum() / squares};
-}
+// So many bins stay in the processor's cache while all the lags pass over them.
+constexpr Index kBinsAtOnce = 1024;
 
 }  // namespace
 
 Correlogram::Overlap Correlogram::overlap(int lag) const {
-  const Index first = grid.settings.first,
-              from = std::max<Index>(first, lag),
+  const Index first = grid.settings.first, from = std::max<Index>(first, lag),
               to = grid.times() + std::min(lag, 0);
   if (to <= from) return {0, 0, 0};
   return {(from - first) * grid.trials(), (from - lag) * grid.trials(),
@@ -35,14 +29,21 @@ const Correlogram::AtLag& Correlogram::at(int lag) {
   if (!is_new) return own;
   grid.context.checkpoint();
   const auto [to, from, size] = overlap(lag);
-  own.sums = source.scores.middleRows(from, size)
-                 .transpose()
-                 .lazyProduct(target.scores.middleRows(to, size));
-  const auto variances = target.variances.middleRows(to, size).transpose();
+  own.sums = Matrix::Zero(source.scores.cols(), target.scores.cols());
+  for (Index done = 0; done < size; done += kBinsAtOnce) {
+    const Index count = std::min(kBinsAtOnce, size - done);
+    own.sums += source.scores.middleRows(from + done, count)
+                    .transpose()
+                    .lazyProduct(target.scores.middleRows(to + done, count));
+  }
   if (source.present.size() == 0) {
-    own.weights = variances.rowwise().sum();
+    own.weights = target.variances_by_time
+                      .middleCols(to / grid.trials(), size / grid.trials())
+                      .rowwise()
+                      .sum();
   } else {
-    own.weights = variances.lazyProduct(source.present.segment(from, size));
+    own.weights = target.variances.middleRows(to, size).transpose().lazyProduct(
+        source.present.segment(from, size));
   }
   return own;
 }
@@ -59,6 +60,7 @@ ObservedTerms::ObservedTerms(Correlogram& correlogram, int lag)
   margins.most = margins.most_by_variance = zeros;
   if (terms.pooled() == 0) return;
   read_source();
+  skews_ = skews_of(scores_);
   add_margins();
   for (Index a = 0; a < scores_.cols(); ++a) {
     for (Index b = 0; b < target_.scores.cols(); ++b) add_term(a, b);
@@ -73,10 +75,7 @@ void ObservedTerms::read_source() {
     grid.context.checkpoint();
     const Span own = grid.lagged(source_.scores.col(a), lag_);
     scores_.col(a) = target_.residual(own);
-    const double left = scores_.col(a).squaredNorm(),
-                 whole = target_.kept_by_chance *
-                         own.cwiseAbs2().dot(target_.matching.used());
-    if (left > 0 && left < whole) unexplained_[a] = left / whole;
+    unexplained_[a] = target_.unexplained(own, scores_.col(a));
   }
   margins.source_levels = &source_.levels;
   level_ = &source_.levels.of_bin[correlogram_.overlap(lag_).source];
@@ -110,9 +109,9 @@ void ObservedTerms::add_margins() {
 }
 
 // A row with the sum first, and the sums of the parts in their own columns.
-Matrix ObservedTerms::by_term(Span products, bool parts) const {
-  Matrix row(1, parts ? terms.size() : 1);
-  row.setConstant(products.sum());
+template <typename Products>
+Matrix ObservedTerms::by_term(const Products& products, bool parts) const {
+  Matrix row = Matrix::Constant(1, parts ? terms.size() : 1, products.sum());
   if (!parts) return row;
   Matrix by_stratum = Matrix::Zero(1, target_.free_bins.size());
   for (Index k = 0; k < products.size(); ++k) {
@@ -125,7 +124,8 @@ Matrix ObservedTerms::by_term(Span products, bool parts) const {
 Background ObservedTerms::background_of(Index a, Index b,
                                         std::array<Side, 2>& sides) const {
   // The conditions explain little of the source at most other lags.
-  const double error = std::sqrt(plain.variance[a * target_.scores.cols() + b] / unexplained_[a]),
+  const double error = std::sqrt(plain.variance[a * target_.scores.cols() + b] /
+                                 unexplained_[a]),
                weight = correlogram_.at(lag_).weights[b];
   sides = sides_of(lag_, correlogram_.grid.target_times());
   for (int s = 0; s < 2; ++s) {
@@ -139,7 +139,8 @@ Background ObservedTerms::background_of(Index a, Index b,
                                      error);
     }
   }
-  return find_background(sides, source_.autocorrelation.col(a), target_.algebra());
+  return find_background(sides, source_.autocorrelation.col(a),
+                         target_.algebra());
 }
 
 // Each bin's part in one side's reading. A bin that lacks a lag, as near the
@@ -147,30 +148,47 @@ Background ObservedTerms::background_of(Index a, Index b,
 Vector ObservedTerms::background_by_bin(Index a, Index b, const Side& side,
                                         const Vector& weights) const {
   const Index n = scores_.rows();
-  Vector smoothed = Vector::Zero(n), lacking = Vector::Zero(n);
+  Vector means(weights.size()), result(n);
   for (Index k = 0; k < weights.size(); ++k) {
-    correlogram_.grid.context.checkpoint();
-    const auto [to, from, size] = correlogram_.overlap(side.lags[k]);
     const Correlogram::AtLag& own = correlogram_.at(side.lags[k]);
-    const double mean = weights[k] * own.sums(a, b) / own.weights[b];
-    smoothed.segment(to, size) +=
-        weights[k] * source_.scores.col(a).segment(from, size);
-    lacking.head(to).array() += mean;
-    lacking.tail(n - to - size).array() += mean;
-    if (source_.present.size() > 0) {
-      lacking.segment(to, size).array() +=
-          mean * (1 - source_.present.segment(from, size).array());
-    }
+    means[k] = weights[k] * own.sums(a, b) / own.weights[b];
   }
-  return rescale_[a] * (smoothed.cwiseProduct(target_.scores.col(b)) +
-                        lacking.cwiseProduct(target_.variances.col(b)));
+  Eigen::Array<double, kBinsAtOnce, 1> smoothed, lacking;
+  for (Index first = 0; first < n; first += kBinsAtOnce) {
+    correlogram_.grid.context.checkpoint();
+    const Index count = std::min(kBinsAtOnce, n - first);
+    smoothed.setZero();
+    lacking.setZero();
+    for (Index k = 0; k < weights.size(); ++k) {
+      const auto [to, from, size] = correlogram_.overlap(side.lags[k]);
+      const Index start = std::clamp<Index>(to - first, 0, count),
+                  end = std::clamp<Index>(to + size - first, start, count),
+                  theirs = first + start - to + from, both = end - start;
+      lacking.head(start) += means[k];
+      lacking.segment(end, count - end) += means[k];
+      if (both == 0) continue;
+      smoothed.segment(start, both) +=
+          weights[k] * source_.scores.col(a).segment(theirs, both).array();
+      if (source_.present.size() == 0) continue;
+      lacking.segment(start, both) +=
+          means[k] * (1 - source_.present.segment(theirs, both).array());
+    }
+    result.segment(first, count) =
+        rescale_[a] *
+        (smoothed.head(count) *
+             target_.scores.col(b).segment(first, count).array() +
+         lacking.head(count) *
+             target_.variances.col(b).segment(first, count).array());
+  }
+  return result;
 }
 
 // Takes it from the `products` by bin and the `row` of sums. The variances in
 // the result are over that of the sum.
 Background ObservedTerms::remove_background(Index a, Index b,
                                             const Matrix& variance,
-                                            Vector& products, Matrix& row) const {
+                                            Vector& products,
+                                            Matrix& row) const {
   if (!correlogram_.grid.settings.slow_rates) return {};
   std::array<Side, 2> sides;
   Background background = background_of(a, b, sides);
@@ -183,13 +201,19 @@ Background ObservedTerms::remove_background(Index a, Index b,
   const bool parts = row.cols() > 1;
   const Vector own = background_by_bin(a, b, sides[0], background.weights[0]);
   const Matrix past = by_term(own, parts),
-               future = by_term(background_by_bin(a, b, sides[1], background.weights[1]), parts);
+               future = by_term(
+                   background_by_bin(a, b, sides[1], background.weights[1]),
+                   parts);
   products -= own;
+  // Giving the target's past may already have taken the background out of this
+  // lag, as far as that past is correlated with either unit. To take it out
+  // again would make transfer out of nothing.
+  const double sure = std::max(
+      1 - std::sqrt(1 - left) - std::sqrt(1 - target_.own_unexplained), 0.0);
   for (Index k = 0; k < row.cols(); ++k) {
-    // Where the target's past repeats the source, it has already taken out some
-    // of the background: as much, at most, as their correlation.
-    const double most = borne_out(past(k), future(k), std::sqrt(background.noise * variance(k))),
-                 least = most * (1 - std::sqrt(1 - left));
+    const double most = borne_out(past(k), future(k),
+                                  std::sqrt(background.noise * variance(k))),
+                 least = sure * most;
     row(k) -= std::clamp(row(k), std::min(least, most), std::max(least, most));
   }
   return background;
@@ -233,22 +257,22 @@ void ObservedTerms::add_term(Index a, Index b) {
   // What is left of a part that cannot vary is rounding error.
   variance = (variance.array() > 1e-12 * pooled).select(variance, 0);
   put(plain.variance, variance);
-  const auto [x_up, x_down] = skews(scores_.col(a));
-  const auto [y_up, y_down] = skews(target_.scores.col(b));
-  const double up = x_up * y_up + x_down * y_down,
-               down = x_up * y_down + x_down * y_up;
+  const double up = skews_.col(a).dot(target_.skews.col(b)),
+               down = skews_.col(a).reverse().dot(target_.skews.col(b));
 
   Vector products = scores_.col(a).cwiseProduct(target_.scores.col(b));
   Matrix row = by_term(products, parts);
-  const Background background = remove_background(a, b, variance, products, row);
+  const Background background =
+      remove_background(a, b, variance, products, row);
   put(sums, row);
 
   // A coupling's own coincidences are no part of the variance without it.
   const double seen = cluster_variance(products, b) - (up - down) * row(0, 0);
   const double bins = target_.free_bins.sum(),
                fitted = bins / std::max(bins - target_.basis.cols(), 1.0),
-               inflation = fitted * (background.doubt +
-                                     std::max(seen / pooled, background.variance));
+               inflation =
+                   fitted * (background.doubt +
+                             std::max(seen / pooled, background.variance));
   Matrix ones = Matrix::Ones(1, row.cols()), sizes = bins * ones;
   if (parts) terms.add_parts(target_.free_bins.transpose(), sizes);
   put(margins.most,

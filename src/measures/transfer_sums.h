@@ -60,7 +60,8 @@ class ObservedTerms {
   Background remove_background(Index a, Index b, const Matrix& variance,
                                Vector& products, Matrix& row) const;
   double cluster_variance(const Vector& products, Index b) const;
-  Matrix by_term(Span products, bool parts) const;
+  template <typename Products>
+  Matrix by_term(const Products& products, bool parts) const;
 
   Correlogram& correlogram_;
   const Source& source_;
@@ -70,7 +71,7 @@ class ObservedTerms {
   Levels signal_levels_;
   const unsigned char* level_ = nullptr;
   // Bins by scores, less what the conditions explain.
-  Matrix scores_;
+  Matrix scores_, skews_;
   // By score: the size of that, over the same of the source's own score.
   Vector rescale_;
   // By score, the share of its variance that the conditions do not explain.

@@ -32,7 +32,7 @@ class Table {
       for (Index b = 0; b < v_.cols(); ++b) {
         if (a > 0 && b >= correlations.cols()) break;
         terms_.push_back({a, b, a > 0 ? correlations(a - 1, b) : 0,
- a > 0 && a + b > 1 ? kCurvedRidge : kRidge});
+                          a > 0 && a + b > 1 ? kCurvedRidge : kRidge});
       }
     }
   }

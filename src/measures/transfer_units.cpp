@@ -45,9 +45,8 @@ Matrix autocorrelations(const Matrix& scores, const Vector& present,
     for (Index j = 0; j < scores.cols(); ++j) {
       const auto early = scores.col(j).head(both),
                  late = scores.col(j).tail(both);
-      const double size =
-          std::sqrt(early.cwiseAbs2().dot(present.tail(both)) *
-                    late.cwiseAbs2().dot(present.head(both)));
+      const double size = std::sqrt(early.cwiseAbs2().dot(present.tail(both)) *
+                                    late.cwiseAbs2().dot(present.head(both)));
       if (size > 0) result(lag, j) = early.dot(late) / size;
     }
   }
@@ -116,8 +115,8 @@ Source::Source(const BinGrid& grid, const TransferUnit& unit, double offset)
     grid.context.checkpoint();
     // A gap gets the mean, which adds nothing wherever a shuffle puts it.
     raw.col(j).array() -= levels.scores(levels.commonest, j);
-    raw.col(j) += (1 - present.array()).matrix().cwiseProduct(
-        alike.means(raw.col(j)));
+    raw.col(j) +=
+        (1 - present.array()).matrix().cwiseProduct(alike.means(raw.col(j)));
     scores.col(j) = alike.centred(scores.col(j));
   }
   const Matrix change = make_orthogonal(scores);
@@ -174,7 +173,8 @@ Target::Target(const BinGrid& grid, const TransferJob& job,
   matching = Matching(cells.group, present);
   std::vector<int> forecast(present.size());
   if (pasts.size() > 1) {
-    forecast = forecast_ranges(response, linear.middleCols(1, pasts.size() - 1));
+    forecast =
+        forecast_ranges(response, linear.middleCols(1, pasts.size() - 1));
     matching = Matching(tally(cells, forecast).group, present);
   }
   set_basis(linear);
@@ -192,9 +192,17 @@ Target::Target(const BinGrid& grid, const TransferJob& job,
       {stimulus, last, tally(tally(stimulus), last).group, rate, forecast});
   set_clusters();
   const Matching alike(grid.alike(grid.stimulus, grid.target_times()), present);
-  kept_by_chance =
+  kept_by_chance_ =
       (free_bins.sum() - basis.cols()) /
       matching.used().dot((1 - 1 / alike.sizes().array().max(1)).matrix());
+  own_unexplained = unexplained(alike.centred(response), residual(response));
+}
+
+double Target::unexplained(Span values, Span rest) const {
+  const double left = rest.squaredNorm(),
+               whole =
+                   kept_by_chance_ * values.cwiseAbs2().dot(matching.used());
+  return left > 0 && left < whole ? left / whole : 1;
 }
 
 // Matching on every further condition would leave each bin alone in its cell.
@@ -255,8 +263,7 @@ Levels Target::residual_levels(Span values) const {
 }
 
 void Target::set_scores(Span response) {
-  per_other =
-      matching.used().array() / (matching.sizes().array() - 1).max(1);
+  per_other = matching.used().array() / (matching.sizes().array() - 1).max(1);
   levels = grid_.settings.counts ? Levels(where(present, response, NAN))
                                  : residual_levels(response);
   scores = levels.scores_by_bin();
@@ -270,6 +277,14 @@ void Target::set_scores(Span response) {
     variances.col(j) =
         (matching.totals(variances.col(j)) - variances.col(j)).array().max(0) *
         per_other.array() * (1 + per_other.array());
+  }
+  skews = skews_of(scores);
+  variances_by_time.resize(scores.cols(), grid_.target_times());
+  for (Index t = 0; t < grid_.target_times(); ++t) {
+    variances_by_time.col(t) =
+        variances.middleRows(t * grid_.trials(), grid_.trials())
+            .colwise()
+            .sum();
   }
 }
 

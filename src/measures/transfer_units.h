@@ -66,7 +66,10 @@ class Target {
   const Algebra& algebra() const { return algebra_; }
   // What the conditions leave of the values.
   Vector residual(Span values) const;
-  // The levels of that, which a signal is read in.
+  // The share of their variance that this leaves, from 0 to 1, of values that
+  // are centred on the stimulus and the time.
+  double unexplained(Span values, Span rest) const;
+  // The levels of a residual, which a signal is read in.
   Levels residual_levels(Span values) const;
 
   // 1 where the target, its past and the given units were all recorded.
@@ -84,14 +87,15 @@ class Target {
   // The same shape: each one's variance, judged from the others in its cell, so
   // that a coupling does not add to it.
   Matrix variances;
+  // In columns: those summed over each time, and skews_of() each score.
+  Matrix variances_by_time, skews;
 
   // By bin. A stratum is a set of whole cells.
   std::vector<int> stratum;
   // By stratum, the bins used less one for each cell.
   Vector free_bins;
-  // The share of its squares that a source's score keeps as a residual, if it
-  // has nothing to do with the conditions.
-  double kept_by_chance;
+  // unexplained() of its own response.
+  double own_unexplained;
   std::vector<Partition> partitions;
 
   // Bins may depend on each other within a cluster, such as a trial.
@@ -106,6 +110,9 @@ class Target {
 
   const BinGrid& grid_;
   const Algebra algebra_;
+  // The share of the squares that a residual keeps, if the values have nothing
+  // to do with the conditions.
+  double kept_by_chance_;
 };
 
 }  // namespace infobound
