@@ -3,8 +3,9 @@ transfer_columns <- c(
   "p_adjusted", "null"
 )
 fewest_in_block <- 4
-# A job holds all its sources in memory, with about this many bins together.
-transfer_job_bins <- 6e6
+# A job holds all its sources in memory, with about this many counts together.
+# A signal's bin takes as much as three.
+transfer_job_bins <- 1.8e7
 
 #' Measure transfer in all pairs, here or on the user's future plan
 #'
@@ -55,6 +56,7 @@ transfer_batches <- function(design, pairs, given, settings, call) {
     check_one_timeline(design, units, call)
     timeline <- session_timeline(design, design$rows[units])
     bins <- length(timeline) * as.double(length(settings$bins$start))
+    if (!settings$counts) bins <- 3 * bins
     check_transfer_size(length(timeline), length(known), settings, call)
     # A source is no condition of itself, so a given one has tasks of its own.
     apart <- ifelse(pairs[own, 1] %in% given, pairs[own, 1], 0L)
@@ -64,7 +66,8 @@ transfer_batches <- function(design, pairs, given, settings, call) {
     batch <- rep(seq_along(batches), lengths(batches))
     by_batch <- split(seq_along(own), batch[match(pairs[own, 1], sources)])
     lapply(unname(by_batch), function(chosen) {
-      list(timeline = timeline, tasks = unname(split(own[chosen], task[chosen])))
+      tasks <- split(own[chosen], task[chosen])
+      list(timeline = timeline, tasks = unname(tasks))
     })
   }), recursive = FALSE)
 }

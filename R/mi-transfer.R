@@ -48,7 +48,8 @@
 #' This needs at least three bins in `window`, and works best with 20 or more.
 #' It cannot remove a shared rate that changes from one bin to the next, so
 #' choose bins that are several times shorter. Broad links that run both ways
-#' look like a shared rate, and are removed in part. `slow_rates = FALSE` keeps
+#' look like a shared rate, and are removed in part: two smooth signals that
+#' excite each other can read half their transfer. `slow_rates = FALSE` keeps
 #' all that the source predicts.
 #'
 #' @section Other units:
@@ -153,7 +154,8 @@
 #' # Unit c repeats b, so a tells about c only until b is given.
 #' relay <- transform(echo, unit = "c", time = time + 0.02)
 #' chain <- spike_trials(
-#'   rbind(a, echo, relay, train("c")), data.frame(trial = 1:60, stimulus = 1:2),
+#'   rbind(a, echo, relay, train("c")),
+#'   data.frame(trial = 1:60, stimulus = 1:2),
 #'   span = c(0, 1)
 #' )
 #' mi_transfer(chain, "a", "c", width = 0.01, lag = 0.05)

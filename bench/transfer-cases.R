@@ -1,5 +1,5 @@
 # The simulations of bench/transfer.R. Each gives the units `a` and `b` and
-# perhaps others, the `truth` from a to b at a lag of two bins, and any settings.
+# perhaps others, the `truth` from a to b at a lag of two bins.
 # nolint start: object_usage_linter.
 
 trials <- 200

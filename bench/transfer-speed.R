@@ -50,7 +50,7 @@ report(
   lag = 1:5 / 100, permutations = 999
 )
 report(
-  "an hour", session(400, 3600, 1), some(16, 4), some(32, 4),
+  "an hour", session(48, 3600, 1), some(48, 4), some(10, 4),
   permutations = 199
 )
 if (length(given) == 1) {

@@ -10,6 +10,7 @@ namespace infobound {
 namespace {
 
 constexpr int kMostLevels = 32;
+constexpr double kRareShare = 0.03;
 
 // The levels from `first` to `last` are kept, and those beyond join them. Two
 // levels with fewer bins than the root of all would seldom meet by chance, so
@@ -28,6 +29,18 @@ std::pair<int, int> common_levels(const Vector& bins) {
     }
   }
   return {first, last};
+}
+
+// A curve can tell little where nearly all the bins are at two levels, as with
+// spikes in fine bins. So the degree is what the bulk of them can show.
+Index useful_degree(Vector bins) {
+  std::sort(bins.data(), bins.data() + bins.size());
+  Index degree = 1;
+  while (degree < kMostScores && degree + 1 < bins.size() &&
+         bins.head(bins.size() - degree - 1).sum() > kRareShare * bins.sum()) {
+    ++degree;
+  }
+  return degree;
 }
 
 }  // namespace
@@ -100,7 +113,7 @@ Levels::Levels(Span values) : of_bin(values.size()) {
     if (std::isnan(values[k])) of_bin[k] = commonest;
   }
   means = means.cwiseQuotient(bins.cwiseMax(1));
-  scores = polynomials(means, bins, kMostScores);
+  scores = polynomials(means, bins, useful_degree(bins));
 }
 
 Matrix Levels::scores_by_bin() const {

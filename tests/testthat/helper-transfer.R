@@ -23,7 +23,8 @@ delayed <- function(bins, lag) {
 
 # Unit a fires with probability `rate`, and b with `rest`, plus `change` if a
 # fired `lag` bins before. Each is a number, or is by trial or by bin.
-linked_units <- function(trials, bins, change, rate = 0.2, rest = 0.2, lag = 2) {
+linked_units <- function(trials, bins, change, rate = 0.2, rest = 0.2,
+                         lag = 2) {
   a <- bernoulli_bins(matrix(rate, trials, bins))
   list(a = a, b = bernoulli_bins(rest + change * delayed(a, lag)))
 }

@@ -180,8 +180,9 @@ test_that("a pair is the same alone, among others, and on any threads", {
     run("h", "c"), all[all$from == "h" & all$to == "c", ], ignore_attr = TRUE
   )
   usual <- transfer_job_bins
-  utils::assignInNamespace("transfer_job_bins", 1500, "infobound")
-  withr::defer(utils::assignInNamespace("transfer_job_bins", usual, "infobound"))
+  set_bins <- \(n) utils::assignInNamespace("transfer_job_bins", n, "infobound")
+  set_bins(1500)
+  withr::defer(set_bins(usual))
   expect_identical(run(NULL, NULL), all)
 })
 
@@ -200,7 +201,8 @@ test_that("a unit's missing trials are left out of its own pairs alone", {
       x, "a", "b", 0.01, 0.02,
       stimulus = NULL, time_course = course, permutations = 19
     )
-    shared <- a_to_b(lapply(units, \(own) own[21:60, ]), 1, time_course = course)
+    late <- lapply(units, \(own) own[21:60, ])
+    shared <- a_to_b(late, 1, time_course = course)
     expect_equal(fit$n, shared$n)
     expect_equal(fit$estimate, shared$estimate, tolerance = 1e-3)
   }
