@@ -44,9 +44,9 @@ report <- function(name, x, from, to, ...) {
 
 some <- \(many, few) seq_len(if (is_other) few else many)
 short <- session(400, 240, 0.4)
-report("240 trials", short, some(400, 8), some(400, 8), permutations = 199)
+report("240 trials", short, some(400, 8), some(10, 8), permutations = 199)
 report(
-  "240 trials, 5 lags", short, some(40, 4), some(40, 4),
+  "240 trials, 5 lags", short, some(100, 4), some(5, 4),
   lag = 1:5 / 100, permutations = 999
 )
 report(

@@ -1,6 +1,7 @@
 #include "measures/transfer_shuffles.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "information/sample.h"
 #include "support/random.h"
@@ -17,30 +18,31 @@ TargetShuffles::TargetShuffles(const BinGrid& grid, const Target& target,
     : grid_(grid), target_(target), plan_(plan) {
   const int permutations = grid.settings.permutations;
   if (permutations == 0) return;
-  bins_.resize(target.present.size());
-  for (Index k = 0; k < target.present.size(); ++k) {
-    bins_[k].stratum = target.stratum[k];
-    for (Index b = 0; b < target.scores.cols(); ++b) {
-      bins_[k].scores[b] = static_cast<float>(target.scores(k, b));
-    }
+  std::vector<std::size_t> order(target.present.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!grid.settings.given_time) order = make_circles();
+  const Index scores = target.scores.cols();
+  for (std::size_t k = 0; scores > 0 && k < order.size(); ++k) {
+    const auto own = target.scores.row(order[k]).cast<float>();
+    bins_.push_back({own[0], target.stratum[order[k]]});
+    if (scores > 1) curved_.push_back({own[1], own[scores - 1]});
   }
-  if (!grid.settings.given_time) make_circles();
   for (int batch = 0; batch * kShufflesAtOnce < permutations; ++batch) {
     if (batch * kShufflesAtOnce * grid.trials() > kMostKept) break;
     drawn_.push_back(draw(batch));
   }
 }
 
-void TargetShuffles::make_circles() {
-  std::vector<Bin> circles;
-  place_.assign(bins_.size(), -1);
+std::vector<std::size_t> TargetShuffles::make_circles() {
+  std::vector<std::size_t> circles;
+  place_.assign(target_.present.size(), -1);
   for (const std::vector<std::size_t>& trials : tally(plan_.group).members()) {
     const std::size_t first = circles.size();
     for (const std::size_t trial : trials) {
-      for (std::size_t k = trial; k < bins_.size(); k += grid_.trials()) {
+      for (std::size_t k = trial; k < place_.size(); k += grid_.trials()) {
         if (target_.present[k] == 0) continue;
         place_[k] = static_cast<int>(circles.size());
-        circles.push_back(bins_[k]);
+        circles.push_back(k);
       }
     }
     const std::size_t size = circles.size() - first;
@@ -48,7 +50,7 @@ void TargetShuffles::make_circles() {
     circles.resize(first + 2 * size);
     std::copy_n(circles.begin() + first, size, circles.begin() + first + size);
   }
-  bins_ = circles;
+  return circles;
 }
 
 std::vector<int> TargetShuffles::draw(int batch) const {
@@ -100,15 +102,25 @@ void TargetShuffles::add_events(const Source& source, int lag,
     }
     const Bin* const bins = &bins_[start];
     const int* const move = &moves[Index{mover} * kShufflesAtOnce];
+    // The moves of all trials are too many for the cache.
+    if (place_.empty() && event + 2 < last) {
+      const Index next = source.events[event + 2] % trials;
+      for (int k = 0; k < count; k += 16) {
+        __builtin_prefetch(&moves[next * kShufflesAtOnce + k]);
+      }
+    }
     double x[kSource];
     for (int a = 0; a < kSource; ++a) x[a] = source.event_scores(a, event);
+#pragma GCC unroll 4
     for (int k = 0; k < count; ++k) {
-      const Bin& own = bins[move[k]];
-      linear[Index{own.stratum} * count + k] += x[0] * own.scores[0];
+      const Bin own = bins[move[k]];
+      linear[Index{own.stratum} * count + k] += x[0] * own.score;
 #pragma GCC unroll 8
       for (int term = 1; term < kSource * kTarget; ++term) {
+        const int b = term % kTarget;
         curved[term * kShufflesAtOnce + k] +=
-            x[term / kTarget] * own.scores[term % kTarget];
+            x[term / kTarget] *
+            (b == 0 ? own.score : curved_[start + move[k]][b - 1]);
       }
     }
   }

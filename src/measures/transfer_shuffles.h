@@ -4,6 +4,7 @@
 #ifndef INFOBOUND_MEASURES_TRANSFER_SHUFFLES_H_
 #define INFOBOUND_MEASURES_TRANSFER_SHUFFLES_H_
 
+#include <array>
 #include <vector>
 
 #include "measures/transfer_coupling.h"
@@ -25,14 +26,15 @@ class TargetShuffles {
  private:
   // A target's bin, packed so that a source's event needs one look.
   struct Bin {
-    float scores[kMostScores];
+    float score;
     int stratum;
   };
+  using Curved = std::array<float, kMostScores - 1>;
 
   // By trial and then shuffle, where its source goes; or by group and then
   // shuffle, how far its circle turns.
   std::vector<int> draw(int batch) const;
-  void make_circles();
+  std::vector<std::size_t> make_circles();
   template <int kSource, int kTarget>
   void add_events(const Source& source, int lag, const std::vector<int>& moves,
                   int count, Matrix& by_stratum, Matrix& pooled) const;
@@ -42,6 +44,8 @@ class TargetShuffles {
   const ShufflePlan& plan_;
   // For circles, each group's bins twice over in their order.
   std::vector<Bin> bins_;
+  // Their further scores.
+  std::vector<Curved> curved_;
   // For circles: by bin its place in those or -1, and by group its size.
   std::vector<int> place_, circle_sizes_;
   // The first batches.

@@ -13,6 +13,16 @@ constexpr double kUnlikely = 0.02;
 // So many bins stay in the processor's cache while all the lags pass over them.
 constexpr Index kBinsAtOnce = 1024;
 
+// Fixed lengths let the compiler unroll this.
+void add_multiple(double weight, const double* values, Index n, double* sums) {
+  using Some = Eigen::Array<double, 16, 1>;
+  Index k = 0;
+  for (; k + 16 <= n; k += 16) {
+    Some::Map(sums + k) += weight * Some::Map(values + k);
+  }
+  for (; k < n; ++k) sums[k] += weight * values[k];
+}
+
 }  // namespace
 
 Correlogram::Overlap Correlogram::overlap(int lag) const {
@@ -167,8 +177,8 @@ Vector ObservedTerms::background_by_bin(Index a, Index b, const Side& side,
       lacking.head(start) += means[k];
       lacking.segment(end, count - end) += means[k];
       if (both == 0) continue;
-      smoothed.segment(start, both) +=
-          weights[k] * source_.scores.col(a).segment(theirs, both).array();
+      add_multiple(weights[k], &source_.scores(theirs, a), both,
+                   &smoothed[start]);
       if (source_.present.size() == 0) continue;
       lacking.segment(start, both) +=
           means[k] * (1 - source_.present.segment(theirs, both).array());
