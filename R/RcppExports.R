@@ -309,10 +309,6 @@ cpp_pairs <- function(job, settings, control) {
     .Call(`_infobound_cpp_pairs`, job, settings, control)
 }
 
-cpp_transfer <- function(job, settings, control) {
-    .Call(`_infobound_cpp_transfer`, job, settings, control)
-}
-
 cpp_psth <- function(problems, control) {
     .Call(`_infobound_cpp_psth`, problems, control)
 }
@@ -339,6 +335,10 @@ cpp_metric_information <- function(trains, costs, plan, donors, control) {
 
 cpp_word_entropies <- function(counts, plan, lengths, permutations, control) {
     .Call(`_infobound_cpp_word_entropies`, counts, plan, lengths, permutations, control)
+}
+
+cpp_transfer <- function(job, settings, control) {
+    .Call(`_infobound_cpp_transfer`, job, settings, control)
 }
 
 cpp_tuning <- function(windows, places, counts, shifts, are_counts, control) {

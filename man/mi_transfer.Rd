@@ -22,7 +22,9 @@ mi_transfer(
   threads = getOption("infobound.threads", 2),
   independent = FALSE,
   level = 0.95,
-  na.rm = FALSE
+  na.rm = FALSE,
+  given = NULL,
+  slow_rates = TRUE
 )
 
 \method{summary}{mi_transfer}(object, alpha = 0.05, ...)
@@ -52,11 +54,11 @@ quantity is cut into cells of about 12 trials. \code{NULL} gives
 nothing, and is the default if the trials have no labels.}
 
 \item{time_course}{Flag: is the time in the trial given? That needs repeated
-trials. \code{stimulus = NULL} turns it off unless you say otherwise, which
-leaves the plain transfer entropy.}
+trials. \code{stimulus = NULL} turns it off unless you say otherwise. With
+\code{slow_rates = FALSE}, that leaves the plain transfer entropy.}
 
 \item{history}{Number: how much of the target's past is given, in seconds; at
-least \code{width}.}
+least \code{width}. It is rounded up to whole bins.}
 
 \item{fdr}{Flag: also control the false discovery rate over pairs, in
 \code{p_adjusted}?}
@@ -73,6 +75,12 @@ checks for drift are skipped.}
 
 \item{na.rm}{Flag: leave out the trials whose labels are missing?}
 
+\item{given}{Vector of units' names: other units whose past is known. \code{NULL}
+means none.}
+
+\item{slow_rates}{Flag: leave out what is explained by slow rates that the
+two units share?}
+
 \item{object}{An \code{mi_transfer} result. So is \code{x}, in the methods.}
 
 \item{alpha}{Number: the level of significance.}
@@ -88,7 +96,7 @@ lag:
 \code{width} for bits a second.
 \item \code{log_bf}, against no transfer.
 \item \code{correlation}: that of the two counts given the conditions, which is
-negative for inhibition.
+negative for inhibition. It can be 0 if the coupling changes its sign.
 \item \code{n}, the bins compared, and \code{n_effective}, what they are worth.
 \item \code{blocks}: the most that a stimulus's trials were cut into for drift.
 \item With permutations: \code{p_value}, \code{p_adjusted} and \code{null}, the pair's mean
@@ -106,50 +114,81 @@ Estimates transfer entropy between units that were recorded together: the
 information that the source's count, one \code{lag} earlier, carries about the
 target's count in a bin, given the target's own past. By default the stimulus
 and the time in the trial are given too, so that units which only respond to
-the same stimulus, one later than the other, show none.
+the same stimulus, one later than the other, show none. Nor do units that
+only share a slowly changing rate. For signals, read "value" for "count".
 }
 \details{
-Each bin is compared only with bins that have the same past of the target,
-the same stimulus and the same time, in other trials. So the time course of
-the response needs no model, however sharp it is. These small sets are pooled
-by their mean counts, and the estimate is that of \code{\link[=bbmi]{bbmi()}} given the pool.
-Where the bins of a trial depend on each other, they count as fewer.
+Each bin is compared only with bins that have the same stimulus, the same
+time and about the same count of the target in the bin before, in other
+trials. So the time course of the response needs no model, however sharp it
+is. The exact count in that bin, and those in the rest of \code{history}, are
+then taken out of both units by regression. Raise \code{history} if the target
+remembers more than its last bin, as bursts and rhythms do.
 
-The past is the target's count in the bin before and, if \code{history} is longer,
-its count in the rest of that time. Each is read in up to 4 levels, and the
-present count in up to 8. Every lag uses the same bins of the target: those
-that start at least the longest lag, and \code{history}, after the start of
-\code{window}. A bin is used only where both units were recorded.
+The coupling need not be the same in all bins. The estimate averages over
+several forms of it, each weighted by its evidence: one that is straight,
+one that is curved, and straight ones that differ with the stimulus, the
+target's last bin, its usual rate at that time, or the other conditions. So
+a source may excite under one stimulus and inhibit under another. Where the
+bins of a trial depend on each other, they count as fewer.
 
-Signals follow their own past too closely for a few levels to hold it. So
-whatever in either unit is linear in the target's past is taken out first,
-which leaves the transfer as it is. The rest is read in up to 16 levels.
-Raise \code{history} if a signal remembers more than its last bin, as a rhythm
-does.
+Every lag uses the same bins of the target: those that start at least the
+longest lag, and \code{history}, after the start of \code{window}. A bin is used only
+where all the units concerned were recorded.
 
-Transfer is prediction, and not proof of a connection. An input that reaches
-both units and differs from trial to trial gives it too, at every lag over
-which it lasts; a connection gives a peak at one lag, in one direction. A
-source that fires in bursts also shows some at the lags beside the peak, and
-in the reverse direction unless \code{history} covers its bursts.
+Transfer is prediction, and not proof of a connection. A quick input that
+reaches one unit before the other gives it too, unless that input is \code{given}.
+A source that fires in bursts, or a smooth signal, also shows some at the
+lags beside the true one, and in the reverse direction unless \code{history}
+covers its memory.
 
-A very strong effect reads low when stimuli have few trials, by more than
-its error: with 20 each, a perfect copy shows 0.94 of its 1 bit.
+A sharply curved coupling can read a third too low. So can one of several
+bits, because responses are read in at most 32 levels.
 }
+\section{Slow rates that units share}{
+
+Arousal, up and down states and rhythms raise the rates of many units at
+once, so that one unit's past predicts another with no link between them.
+Such rates make the units covary smoothly over many lags, with the source's
+future as well as its past, whereas a link acts from the past alone. So by
+default a smooth curve is fitted to the covariance at about 12 other lags on
+each side. What the past's curve gives at the lag in question is subtracted,
+as far as the future bears it out. The estimate, its interval and the tests
+all describe what is left.
+
+This needs at least three bins in \code{window}, and works best with 20 or more.
+It cannot remove a shared rate that changes from one bin to the next, so
+choose bins that are several times shorter. Broad links that run both ways
+look like a shared rate, and are removed in part: two smooth signals that
+excite each other can read half their transfer. \code{slow_rates = FALSE} keeps
+all that the source predicts.
+}
+
+\section{Other units}{
+
+If a drives b and b drives c, then a predicts c. With \code{given = "b"}, it no
+longer does. Each given unit's past is known bin by bin, as far back as the
+longest lag or \code{history}, whichever is longer. Raise \code{history} to cover the
+delays of a common driver. A unit is not given in the pairs that it is part
+of, so \code{given = x$units$unit} gives each pair all the other units.
+}
+
 \section{Tests}{
 
 Permutations exchange the source's whole trials within each stimulus, which
 keeps each unit's time course and its own dynamics. If \code{time_course} is
 \code{FALSE}, they shift the source's trials, laid end to end, around a circle.
-The statistic is the size of the covariance of the two counts, given the same
-conditions, so it finds excitation and inhibition alike. \code{p_adjusted} is
-corrected over a pair's lags by the maximum. P-values follow \code{\link[=set.seed]{set.seed()}},
-and none is above 1 over the Bayes factor.
+The statistic is the evidence for the best form of coupling, so the test
+finds whatever the estimate does. Permutations also break any shared rate,
+so the data and the permutations are each scaled by their own noise, and the
+test is approximate. \code{p_adjusted} is corrected over a pair's lags by the
+maximum. P-values follow \code{\link[=set.seed]{set.seed()}}, and none is above 1 over the Bayes
+factor.
 }
 
 \section{Drift}{
 
-If either unit's rate wanders from trial to trial, each stimulus's trials are
+If the target's rate wanders from trial to trial, each stimulus's trials are
 halved into blocks of consecutive ones until it no longer does within them,
 or they would hold fewer than 4. The block is then given too. Drift within a
 trial is part of its time course.
@@ -157,9 +196,11 @@ trial is part of its time course.
 
 \section{Limits}{
 
-100,000 pairs, 1,000 lags, a million rows and 100,000 permutations. A trial
-has at most a million bins, and a unit's trials 5 million together. A pair
-with no two bins to compare has \code{NA} for its estimates. Pairs run on the
+500,000 pairs, 1,000 lags, 2 million rows and 100,000 permutations. A trial
+has at most a million bins, and a session's trials 5 million together. The
+given units' pasts have at most 500 bins together. Those and the bins of
+\code{history}, times the session's bins, are at most 30 million. A pair with no
+two bins to compare has \code{NA} for its estimates. Pairs run on the
 \code{\link[future:plan]{future::plan()}} if you have set one.
 }
 
@@ -181,6 +222,16 @@ transfer <- mi_transfer(
 )
 summary(transfer)
 plot(transfer)
+
+# Unit c repeats b, so a tells about c only until b is given.
+relay <- transform(echo, unit = "c", time = time + 0.02)
+chain <- spike_trials(
+  rbind(a, echo, relay, train("c")),
+  data.frame(trial = 1:60, stimulus = 1:2),
+  span = c(0, 1)
+)
+mi_transfer(chain, "a", "c", width = 0.01, lag = 0.05)
+mi_transfer(chain, "a", "c", width = 0.01, lag = 0.05, given = "b")
 }
 \references{
 Schreiber T (2000). Measuring information transfer. \emph{Physical

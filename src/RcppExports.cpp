@@ -977,18 +977,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_transfer
-std::vector<double> cpp_transfer(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
-RcppExport SEXP _infobound_cpp_transfer(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< Rcpp::List >::type job(jobSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_transfer(job, settings, control));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_psth
 Rcpp::List cpp_psth(Rcpp::List problems, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_psth(SEXP problemsSEXP, SEXP controlSEXP) {
@@ -1078,6 +1066,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type permutations(permutationsSEXP);
     Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_word_entropies(counts, plan, lengths, permutations, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_transfer
+std::vector<double> cpp_transfer(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_transfer(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_transfer(job, settings, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1175,7 +1175,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_mixture_below", (DL_FUNC) &_infobound_cpp_mixture_below, 2},
     {"_infobound_cpp_mixture_quantiles", (DL_FUNC) &_infobound_cpp_mixture_quantiles, 2},
     {"_infobound_cpp_pairs", (DL_FUNC) &_infobound_cpp_pairs, 3},
-    {"_infobound_cpp_transfer", (DL_FUNC) &_infobound_cpp_transfer, 3},
     {"_infobound_cpp_psth", (DL_FUNC) &_infobound_cpp_psth, 2},
     {"_infobound_cpp_latency", (DL_FUNC) &_infobound_cpp_latency, 4},
     {"_infobound_cpp_find_dropouts", (DL_FUNC) &_infobound_cpp_find_dropouts, 9},
@@ -1183,6 +1182,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_vector_path", (DL_FUNC) &_infobound_cpp_vector_path, 1},
     {"_infobound_cpp_metric_information", (DL_FUNC) &_infobound_cpp_metric_information, 5},
     {"_infobound_cpp_word_entropies", (DL_FUNC) &_infobound_cpp_word_entropies, 5},
+    {"_infobound_cpp_transfer", (DL_FUNC) &_infobound_cpp_transfer, 3},
     {"_infobound_cpp_tuning", (DL_FUNC) &_infobound_cpp_tuning, 6},
     {NULL, NULL, 0}
 };
