@@ -4,55 +4,84 @@
 #' information that the source's count, one `lag` earlier, carries about the
 #' target's count in a bin, given the target's own past. By default the stimulus
 #' and the time in the trial are given too, so that units which only respond to
-#' the same stimulus, one later than the other, show none.
+#' the same stimulus, one later than the other, show none. Nor do units that
+#' only share a slowly changing rate. For signals, read "value" for "count".
 #'
 #' @details
-#' Each bin is compared only with bins that have the same past of the target,
-#' the same stimulus and the same time, in other trials. So the time course of
-#' the response needs no model, however sharp it is. These small sets are pooled
-#' by their mean counts, and the estimate is that of [bbmi()] given the pool.
-#' Where the bins of a trial depend on each other, they count as fewer.
+#' Each bin is compared only with bins that have the same stimulus, the same
+#' time and about the same count of the target in the bin before, in other
+#' trials. So the time course of the response needs no model, however sharp it
+#' is. The exact count in that bin, and those in the rest of `history`, are
+#' then taken out of both units by regression. Raise `history` if the target
+#' remembers more than its last bin, as bursts and rhythms do.
 #'
-#' The past is the target's count in the bin before and, if `history` is longer,
-#' its count in the rest of that time. Each is read in up to 4 levels, and the
-#' present count in up to 8. Every lag uses the same bins of the target: those
-#' that start at least the longest lag, and `history`, after the start of
-#' `window`. A bin is used only where both units were recorded.
+#' The coupling need not be the same in all bins. The estimate averages over
+#' several forms of it, each weighted by its evidence: one that is straight,
+#' one that is curved, and straight ones that differ with the stimulus, the
+#' target's last bin, its usual rate at that time, or the other conditions. So
+#' a source may excite under one stimulus and inhibit under another. Where the
+#' bins of a trial depend on each other, they count as fewer.
 #'
-#' Signals follow their own past too closely for a few levels to hold it. So
-#' whatever in either unit is linear in the target's past is taken out first,
-#' which leaves the transfer as it is. The rest is read in up to 16 levels.
-#' Raise `history` if a signal remembers more than its last bin, as a rhythm
-#' does.
+#' Every lag uses the same bins of the target: those that start at least the
+#' longest lag, and `history`, after the start of `window`. A bin is used only
+#' where all the units concerned were recorded.
 #'
-#' Transfer is prediction, and not proof of a connection. An input that reaches
-#' both units and differs from trial to trial gives it too, at every lag over
-#' which it lasts; a connection gives a peak at one lag, in one direction. A
-#' source that fires in bursts also shows some at the lags beside the peak, and
-#' in the reverse direction unless `history` covers its bursts.
+#' Transfer is prediction, and not proof of a connection. A quick input that
+#' reaches one unit before the other gives it too, unless that input is `given`.
+#' A source that fires in bursts, or a smooth signal, also shows some at the
+#' lags beside the true one, and in the reverse direction unless `history`
+#' covers its memory.
 #'
-#' A very strong effect reads low when stimuli have few trials, by more than
-#' its error: with 20 each, a perfect copy shows 0.94 of its 1 bit.
+#' A sharply curved coupling can read a third too low. So can one of several
+#' bits, because responses are read in at most 32 levels.
+#'
+#' @section Slow rates that units share:
+#' Arousal, up and down states and rhythms raise the rates of many units at
+#' once, so that one unit's past predicts another with no link between them.
+#' Such rates make the units covary smoothly over many lags, with the source's
+#' future as well as its past, whereas a link acts from the past alone. So by
+#' default a smooth curve is fitted to the covariance at about 12 other lags on
+#' each side. What the past's curve gives at the lag in question is subtracted,
+#' as far as the future bears it out. The estimate, its interval and the tests
+#' all describe what is left.
+#'
+#' This needs at least three bins in `window`, and works best with 20 or more.
+#' It cannot remove a shared rate that changes from one bin to the next, so
+#' choose bins that are several times shorter. Broad links that run both ways
+#' look like a shared rate, and are removed in part: two smooth signals that
+#' excite each other can read half their transfer. `slow_rates = FALSE` keeps
+#' all that the source predicts.
+#'
+#' @section Other units:
+#' If a drives b and b drives c, then a predicts c. With `given = "b"`, it no
+#' longer does. Each given unit's past is known bin by bin, as far back as the
+#' longest lag or `history`, whichever is longer. Raise `history` to cover the
+#' delays of a common driver. A unit is not given in the pairs that it is part
+#' of, so `given = x$units$unit` gives each pair all the other units.
 #'
 #' @section Tests:
 #' Permutations exchange the source's whole trials within each stimulus, which
 #' keeps each unit's time course and its own dynamics. If `time_course` is
 #' `FALSE`, they shift the source's trials, laid end to end, around a circle.
-#' The statistic is the size of the covariance of the two counts, given the same
-#' conditions, so it finds excitation and inhibition alike. `p_adjusted` is
-#' corrected over a pair's lags by the maximum. P-values follow [set.seed()],
-#' and none is above 1 over the Bayes factor.
+#' The statistic is the evidence for the best form of coupling, so the test
+#' finds whatever the estimate does. Permutations also break any shared rate,
+#' so the data and the permutations are each scaled by their own noise, and the
+#' test is approximate. `p_adjusted` is corrected over a pair's lags by the
+#' maximum. P-values follow [set.seed()], and none is above 1 over the Bayes
+#' factor.
 #'
 #' @section Drift:
-#' If either unit's rate wanders from trial to trial, each stimulus's trials are
+#' If the target's rate wanders from trial to trial, each stimulus's trials are
 #' halved into blocks of consecutive ones until it no longer does within them,
 #' or they would hold fewer than 4. The block is then given too. Drift within a
 #' trial is part of its time course.
 #'
 #' @section Limits:
-#' 100,000 pairs, 1,000 lags, a million rows and 100,000 permutations. A trial
-#' has at most a million bins, and a unit's trials 5 million together. A pair
-#' with no two bins to compare has `NA` for its estimates. Pairs run on the
+#' 500,000 pairs, 1,000 lags, 2 million rows and 100,000 permutations. A trial
+#' has at most a million bins, and a session's trials 5 million together. The
+#' given units' pasts have at most 500 bins together. Those and the bins of
+#' `history`, times the session's bins, are at most 30 million. A pair with no
+#' two bins to compare has `NA` for its estimates. Pairs run on the
 #' [future::plan()] if you have set one.
 #'
 #' @param from,to Vectors of units' names: the sources and the targets. Each
@@ -68,12 +97,16 @@
 #'   quantity is cut into cells of about 12 trials. `NULL` gives
 #'   nothing, and is the default if the trials have no labels.
 #' @param time_course Flag: is the time in the trial given? That needs repeated
-#'   trials. `stimulus = NULL` turns it off unless you say otherwise, which
-#'   leaves the plain transfer entropy.
+#'   trials. `stimulus = NULL` turns it off unless you say otherwise. With
+#'   `slow_rates = FALSE`, that leaves the plain transfer entropy.
 #' @param history Number: how much of the target's past is given, in seconds; at
-#'   least `width`.
+#'   least `width`. It is rounded up to whole bins.
 #' @param fdr Flag: also control the false discovery rate over pairs, in
 #'   `p_adjusted`?
+#' @param given Vector of units' names: other units whose past is known. `NULL`
+#'   means none.
+#' @param slow_rates Flag: leave out what is explained by slow rates that the
+#'   two units share?
 #' @inheritParams mi_pairs
 #' @return A data frame of class `mi_transfer`, with a row for each pair and
 #'   lag:
@@ -82,7 +115,7 @@
 #'   `width` for bits a second.
 #' * `log_bf`, against no transfer.
 #' * `correlation`: that of the two counts given the conditions, which is
-#'   negative for inhibition.
+#'   negative for inhibition. It can be 0 if the coupling changes its sign.
 #' * `n`, the bins compared, and `n_effective`, what they are worth.
 #' * `blocks`: the most that a stimulus's trials were cut into for drift.
 #' * With permutations: `p_value`, `p_adjusted` and `null`, the pair's mean
@@ -117,6 +150,16 @@
 #' )
 #' summary(transfer)
 #' plot(transfer)
+#'
+#' # Unit c repeats b, so a tells about c only until b is given.
+#' relay <- transform(echo, unit = "c", time = time + 0.02)
+#' chain <- spike_trials(
+#'   rbind(a, echo, relay, train("c")),
+#'   data.frame(trial = 1:60, stimulus = 1:2),
+#'   span = c(0, 1)
+#' )
+#' mi_transfer(chain, "a", "c", width = 0.01, lag = 0.05)
+#' mi_transfer(chain, "a", "c", width = 0.01, lag = 0.05, given = "b")
 #' @order 1
 #' @export
 mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
@@ -125,7 +168,8 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
                         fdr = FALSE, base = 2,
                         threads = getOption("infobound.threads", 2),
                         independent = FALSE, level = 0.95,
-                        na.rm = FALSE) { # nolint: object_name_linter.
+                        na.rm = FALSE, # nolint: object_name_linter.
+                        given = NULL, slow_rates = TRUE) {
   call <- environment()
   x <- check_recording(x)
   check_given(from)
@@ -151,7 +195,8 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
     level = check_number(level, 0, 1, open = TRUE),
     permutations = check_count(permutations, min = 0, max = 1e5),
     fdr = check_flag(fdr), base = check_base(base),
-    independent = check_flag(independent), lags = check_lags(lag, width)
+    independent = check_flag(independent), lags = check_lags(lag, width),
+    slow_rates = check_flag(slow_rates)
   )
   threads <- check_threads(threads)
   if (about$fdr && about$permutations == 0) {
@@ -161,29 +206,36 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
     x, resolve_units(x, from, call = call), resolve_units(x, to, call = call),
     ordered = TRUE
   )
+  given <- resolve_given(design, given, pairs)
+  about$given <- x$units$unit[given]
   settings <- transfer_settings(x, pairs, window, about)
-  labels <- design_cells(design, "stimulus", 12)
-  arrange <- function(rows, counts, seed) {
-    y <- labels[rows]
-    blocks <- steady_blocks(design, counts, y)
-    c(shuffle_plan(in_blocks(y, blocks), seed = seed), blocks = blocks)
-  }
-  windows <- coarse_windows(settings$bins)
-  result <- measure_pairs(
-    design, pairs, windows, arrange, cpp_transfer, settings,
-    length(transfer_columns) * length(about$lags), "Estimating transfer",
-    threads
-  )
+  result <- measure_transfer(design, pairs, given, settings, threads)
   rows <- transfer_rows(x, pairs, result, about)
-  about$design <- design_notes(design, windows)
+  about$design <- design_notes(design, coarse_windows(settings))
   new_table(rows, "mi_transfer", about, c("from", "to", "lag"))
 }
 
-transfer_columns <- c(
-  "estimate", "sd", "log_bf", "correlation", "n", "n_effective", "p_value",
-  "p_adjusted", "null"
-)
-fewest_in_block <- 4
+#' The positions of the units that are given
+#'
+#' @param given Vector of units' names, or `NULL` for none.
+#' @inheritParams measure_transfer
+#' @noRd
+resolve_given <- function(design, given, pairs, call = caller_env()) {
+  if (is.null(given)) {
+    return(integer())
+  }
+  given <- resolve_units(design$x, given, call = call)
+  session <- design$session
+  # Every session needs one, or its pairs would silently be given nothing.
+  apart <- c(
+    given[!session[given] %in% session[pairs]],
+    pairs[!session[pairs] %in% session[given]]
+  )
+  if (length(apart) > 0) {
+    abort_apart(design$x$units$unit[unique(c(apart[1], given, pairs[1]))], call)
+  }
+  sort(given)
+}
 
 #' Check lags, and return them sorted and without repeats
 #'
@@ -206,7 +258,7 @@ check_lags <- function(lag, width, call = caller_env()) {
   from_ns(sort(unique(to_ns(as.vector(lag)))))
 }
 
-#' The settings of the core, with the target's bins
+#' The settings of the core, with the bins
 #'
 #' @param x A checked `spike_trials` object.
 #' @param pairs Integer matrix from `pairs_together()`.
@@ -218,8 +270,10 @@ transfer_settings <- function(x, pairs, window, about, call = caller_env()) {
   bins <- spike_windows(x, about$width, window = window, call = call)
   reach <- max(about$lags, about$history)
   # Edges are rounded one by one, so they may be a nanosecond out.
-  late <- bins$start + 1 >= bins$start[1] + to_ns(reach)
-  if (!any(late)) {
+  in_bins <- \(time) (to_ns(time) - 1) / (about$width * 1e9)
+  first <- ceiling(max(in_bins(reach), 1))
+  place <- round((bins$start - bins$start[1]) / (about$width * 1e9))
+  if (first > max(place)) {
     abort_infobound(c(
       "No bin is left after a {.arg lag} or {.arg history} of {reach} s in
        {format_interval(from_ns(bins$start[1]), from_ns(max(bins$end)))}.",
@@ -227,64 +281,30 @@ transfer_settings <- function(x, pairs, window, about, call = caller_env()) {
     ), call = call)
   }
   check_size(
-    sum(late) * as.double(max(trials_per_unit(x)[pairs])), 5e6,
-    "The bins of a unit's trials", "Use wider bins or a shorter window.", call
-  )
-  check_size(
-    nrow(pairs) * length(about$lags), 1e6, "Each column of the result",
+    nrow(pairs) * length(about$lags), 2e6, "Each column of the result",
     "Use fewer units or lags.", call
   )
-  list(
-    bins = lapply(bins, `[`, late), lags = to_ns(about$lags),
-    width = to_ns(about$width), history = to_ns(about$history),
-    counts = response_kind(x)$counts,
-    given_time = about$time_course, permutations = about$permutations
+  check_size(
+    max(place) + 1, max_spike_windows, "The bins of a trial",
+    "Use wider bins or a shorter window.", call
   )
-}
-
-#' A few windows that together cover the bins
-#'
-#' @param bins List of `start` and `end`, in whole ns.
-#' @noRd
-coarse_windows <- function(bins) {
-  first <- spread_over(length(bins$start) + 1, max_sampled_windows)
+  # Lags count bins, so those that no trial covers must keep their places.
+  edges <- bins$start[1] + to_ns(0:(max(place) + 1) * about$width)
+  edges[c(place + 1, place + 2)] <- c(bins$start, bins$end)
+  whole <- pmax(floor(in_bins(about$lags + 2e-9)), 1)
+  offsets <- to_ns(about$lags - whole * about$width)
   list(
-    start = bins$start[first[-length(first)]], end = bins$end[first[-1] - 1]
+    bins = list(start = edges[-length(edges)], end = edges[-1]), first = first,
+    lag_bins = whole, lag_offsets = offsets * (offsets > 1),
+    history = ceiling(max(in_bins(about$history), 1)),
+    counts = response_kind(x)$counts, given_time = about$time_course,
+    slow_rates = about$slow_rates, permutations = about$permutations
   )
-}
-
-#' Number the blocks of consecutive trials of each stimulus
-#'
-#' @param y Integer vector: the stimuli in order of time.
-#' @param blocks Whole number: how many for each, if it has the trials.
-#' @noRd
-in_blocks <- function(y, blocks) {
-  trials <- tabulate(y)[y]
-  own <- pmax(pmin(blocks, trials %/% fewest_in_block), 1)
-  block <- ((data.table::rowid(y) - 1) * own) %/% trials
-  row_codes(list(y, block))
-}
-
-#' The fewest blocks within which neither unit's rate wanders
-#'
-#' @param counts List of two matrices of trials by windows, perhaps with `NA`.
-#' @inheritParams in_blocks
-#' @inheritParams each_wanders
-#' @noRd
-steady_blocks <- function(design, counts, y) {
-  rates <- lapply(counts, mean_over_windows)
-  most <- max(max(tabulate(y)) %/% fewest_in_block, 1)
-  blocks <- 1
-  while (blocks < most &&
-    any(each_wanders(design, rates, in_blocks(y, blocks)))) {
-    blocks <- min(2 * blocks, most)
-  }
-  as.integer(blocks)
 }
 
 #' The rows of [mi_transfer()]
 #'
-#' @param result List from `measure_pairs()`.
+#' @param result List from `measure_transfer()`.
 #' @inheritParams transfer_settings
 #' @noRd
 transfer_rows <- function(x, pairs, result, about, call = caller_env()) {
@@ -294,8 +314,8 @@ transfer_rows <- function(x, pairs, result, about, call = caller_env()) {
     abort_infobound(c(
       "No pair has two bins that were recorded under the same conditions.",
       i = if (about$time_course) {
-        "The time course can be given only if trials repeat. For the plain
-         transfer entropy, pass {.code stimulus = NULL}."
+        "The time course can be given only if trials repeat. To do
+         without it, pass {.code stimulus = NULL}."
       }
     ), call = call)
   }
