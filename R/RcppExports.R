@@ -329,10 +329,6 @@ cpp_pairs <- function(job, settings, control) {
     .Call(`_infobound_cpp_pairs`, job, settings, control)
 }
 
-cpp_transfer <- function(job, settings, control) {
-    .Call(`_infobound_cpp_transfer`, job, settings, control)
-}
-
 cpp_pool <- function(by_scale, pools, copies, worth, level, control) {
     .Call(`_infobound_cpp_pool`, by_scale, pools, copies, worth, level, control)
 }
@@ -375,6 +371,10 @@ cpp_metric_information <- function(trains, costs, plan, donors, control) {
 
 cpp_word_entropies <- function(counts, plan, lengths, resamplings, control) {
     .Call(`_infobound_cpp_word_entropies`, counts, plan, lengths, resamplings, control)
+}
+
+cpp_transfer <- function(job, settings, control) {
+    .Call(`_infobound_cpp_transfer`, job, settings, control)
 }
 
 cpp_tuning <- function(windows, places, responses, shifts, are_counts, level, control) {

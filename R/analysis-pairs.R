@@ -59,107 +59,39 @@ abort_apart <- function(units, call) {
   ), call = call)
 }
 
-#' Measure pairs of units, here or on the user's future plan
-#'
-#' @param design A design.
-#' @param pairs Integer matrix of units' positions, with a row for each pair.
-#' @param windows List of `start` and `end`, in whole ns: those in which
-#'   `arrange` is to see the counts.
-#' @param arrange Function of the `rows` of a pair's shared trials and a list of
-#'   its two units' `counts` (trials by windows), both in order of time, and a
-#'   `seed`. It gives a `shuffle_plan()` whose `trials` are those to use, or
-#'   `NULL` if nothing can be estimated.
-#' @param core Function of the package, `core(job, settings, control)`, that
-#'   gives `size` numbers for each of a job's pairs.
-#' @param settings List.
-#' @param size Whole number.
-#' @inheritParams pairs_together
-#' @inheritParams run_core
-#' @return A list of `values`, a matrix with a column for each pair, and by pair
-#'   the number of `trials`, and its plan's `blocks` if it has any.
-#' @noRd
-measure_pairs <- function(design, pairs, windows, arrange, core, settings, size,
-                          label, threads, call = caller_env()) {
-  seeds <- draw_seed(max(design$session))
-  cells <- design_cells(design, "stimulus", 10, 8)
-  prepare <- function(chosen) {
-    units <- unique(c(pairs[chosen, ]))
-    sources <- lapply(units, \(k) unit_source(design$x, k, design$rows[[k]]))
-    counts <- lapply(sources, source_responses, windows)
-    each <- lapply(chosen, function(k) {
-      own <- match(pairs[k, ], units)
-      trials <- shared_trials(design, pairs[k, ], call)
-      rows <- design$rows[[pairs[k, 1]]][trials[[1]]]
-      shared <- Map(\(all, kept) all[kept, , drop = FALSE], counts[own], trials)
-      plan <- if (length(rows) > 0) {
-        arrange(rows, shared, seeds[design$session[pairs[k, 1]]])
-      }
-      timed <- all(design$timed[pairs[k, ]])
-      list(
-        units = own, first = trials[[1]][plan$trials],
-        second = trials[[2]][plan$trials], plan = plan,
-        design = design_sample(design, rows[plan$trials], timed, cells)
-      )
-    })
-    list(sources = sources, pairs = each)
-  }
-  done <- run_jobs(
-    batch_jobs(lengths(design$rows)[pairs[, 1]], 1e6, call), run_pair_job,
-    core = core, settings = settings, size = size,
-    prepare = prepare, label = label, threads = threads, call = call
-  )
-  result <- do.call(Map, c(list(c), done))
-  dim(result$values) <- c(size, nrow(pairs))
-  result
-}
-
-#' Measure those of a job's pairs that have a plan
-#'
-#' @param job List of `sources` and `pairs`, from `measure_pairs()`.
-#' @param control List from `run_core()`.
-#' @inheritParams measure_pairs
-#' @noRd
-run_pair_job <- function(job, core, settings, size, control) {
-  plans <- lapply(job$pairs, `[[`, "plan")
-  usable <- lengths(plans) > 0
-  job$pairs <- job$pairs[usable]
-  values <- matrix(NA_real_, size, length(plans))
-  values[, usable] <- core(job, settings, control)
-  list(
-    values = values, trials = vapply(plans, \(own) length(own$trials), 0L),
-    blocks = vapply(plans, \(own) own$blocks %||% 1L, 0L)
-  )
-}
-
-#' The trials that two units share, on whose stimuli they must agree
+#' The trials that two units share
 #'
 #' @param units Two whole numbers: their positions.
-#' @inheritParams measure_pairs
+#' @inheritParams check_same_stimuli
 #' @return For each unit, the trials' places among its rows, in order of time.
 #' @noRd
-shared_trials <- function(design, units, call) {
+shared_trials <- function(design, units) {
   rows <- design$rows[units]
   second <- match(design$real[rows[[1]]], design$real[rows[[2]]])
-  trials <- list(which(!is.na(second)), second[!is.na(second)])
-  rows <- Map(`[`, rows, trials)
-  stimuli <- lapply(rows, \(own) unclass(design$columns$stimulus[own]))
-  differs <- rows[[1]][stimuli[[1]] != stimuli[[2]]]
-  if (length(differs) > 0) abort_disagreeing(design$x, units, differs[1], call)
-  trials
+  list(which(!is.na(second)), second[!is.na(second)])
 }
 
-#' Refuse two units of one session that disagree on a trial's stimulus
+#' Refuse units of one session that disagree on a trial's stimulus
 #'
-#' @param units Two whole numbers: their positions.
-#' @param row Whole number: the trial's row, for either.
+#' @param design A design.
+#' @param units Integer vector of positions.
 #' @inheritParams pairs_together
 #' @noRd
-abort_disagreeing <- function(x, units, row, call) {
-  abort_infobound(c(
-    "The units {.val {x$units$unit[units]}} are of one session, but have
-     different stimuli in trial {.val {x$trials$trial[row]}}.",
-    i = "If they were recorded apart, give each its own {.field session}."
-  ), call = call)
+check_same_stimuli <- function(design, units, call) {
+  units <- units[!duplicated(design$rows[units])]
+  rows <- unlist(design$rows[units])
+  first <- match(design$real[rows], design$real[rows])
+  stimulus <- unclass(design$columns$stimulus)[rows]
+  odd <- which(stimulus != stimulus[first])[1]
+  if (!is.na(odd)) {
+    units <- rep(units, lengths(design$rows[units]))[c(first[odd], odd)]
+    trial <- design$x$trials$trial[rows[odd]] # nolint: object_usage_linter.
+    abort_infobound(c(
+      "The units {.val {design$x$units$unit[units]}} are of one session, but
+       have different stimuli in trial {.val {trial}}.",
+      i = "If they were recorded apart, give each its own {.field session}."
+    ), call = call)
+  }
 }
 
 #' Does each unit's response wander from trial to trial, within groups?
@@ -169,7 +101,7 @@ abort_disagreeing <- function(x, units, row, call) {
 #'
 #' @param responses List of numeric vectors in order of time, perhaps with `NA`.
 #' @param group Integer vector of the same length.
-#' @inheritParams measure_pairs
+#' @inheritParams check_same_stimuli
 #' @noRd
 each_wanders <- function(design, responses, group) {
   sample <- core_sample(

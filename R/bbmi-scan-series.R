@@ -60,7 +60,7 @@ scan_teams <- function(series, about) {
 #' @inheritParams scan_series
 #' @noRd
 scan_codes <- function(design, about, call) {
-  stimulus <- design_cells(design, "stimulus", 10, 8)
+  stimulus <- shuffled_cells(design)
   stratum <- design_cells(design, "condition", 12)
   group <- row_codes(c(list(stratum), design$labels))
   used <- !design$missing

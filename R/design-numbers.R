@@ -132,6 +132,15 @@ measure_cells <- function(measures, most,
   }))
 }
 
+#' Number the stimuli, or coarse cells of a measured one, for shuffles to
+#' compare
+#'
+#' @inheritParams design_cells
+#' @noRd
+shuffled_cells <- function(design) {
+  design_cells(design, "stimulus", trials = 10, most = 8)
+}
+
 #' Number a role's labels and, where it is measured, cells of it
 #'
 #' Shuffles and strata need labels.
@@ -152,7 +161,7 @@ design_cells <- function(design, role, trials, most = max_stimuli) {
     room <- max(lengths(design$rows)) / trials / max(row_codes(codes))
     measures <- columns[!labelled]
     codes$cell <- if (role == "condition" && length(measures) > 1) {
-      stimulus <- design_cells(design, "stimulus", 10, 8)[!design$missing]
+      stimulus <- shuffled_cells(design)[!design$missing]
       level <- row_codes(codes)
       unsplit(lapply(split(seq_along(level), level), function(own) {
         propensity_cells(

@@ -106,7 +106,7 @@ warn_if_ties_hide_runs <- function(design, time) {
   rows <- which(!design$missing)
   rows <- rows[order(time[rows])]
   tie <- row_codes(list(time[rows]))
-  cell <- row_codes(list(tie, design_cells(design, "stimulus", 10, 8)[rows]))
+  cell <- row_codes(list(tie, shuffled_cells(design)[rows]))
   by_chance <- sum((tabulate(cell)[cell] - 1) / tabulate(tie)[tie])
   repeats <- length(cell) - count_runs(cell)
   pairs <- length(tie) - max(tie)

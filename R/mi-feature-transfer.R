@@ -251,7 +251,8 @@ check_feature_sizes <- function(design, units, settings, call) {
 #' @inheritParams feature_cells
 #' @noRd
 feature_job <- function(design, units, present, seeds, call) {
-  shared <- lapply(units[-1], \(k) shared_trials(design, c(units[1], k), call))
+  check_same_stimuli(design, units, call)
+  shared <- lapply(units[-1], \(k) shared_trials(design, c(units[1], k)))
   kept <- Reduce(intersect, lapply(shared, `[[`, 1))
   places <- lapply(shared, \(own) own[[2]][match(kept, own[[1]])])
   rows <- Map(`[`, design$rows[units], c(list(kept), places))

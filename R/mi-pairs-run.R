@@ -21,7 +21,7 @@ run_pairs <- function(design, pairs, windows, about, threads,
   groups <- design_cells(design, "stimulus", 4)
   check_design(groups[!design$missing], NULL, FALSE, call)
   shared <- list(
-    groups = groups, labels = design_cells(design, "stimulus", 10, 8),
+    groups = groups, labels = shuffled_cells(design),
     seeds = draw_seed(max(design$session)), windows = windows
   )
   session <- design$session[pairs[, 1]]
@@ -66,7 +66,7 @@ pair_job <- function(design, pairs, shared, call) {
   rows <- design$rows[units]
   timeline <- session_timeline(design, rows)
   places <- lapply(rows, \(own) match(design$real[own], design$real[timeline]))
-  check_same_stimuli(design, units, timeline, places, call)
+  check_same_stimuli(design, units, call)
   wanders <- units_wander(design, units, shared)
   list(
     design = design_sample(
@@ -84,24 +84,6 @@ pair_job <- function(design, pairs, shared, call) {
     }),
     first = match(pairs[, 1], units), second = match(pairs[, 2], units)
   )
-}
-
-#' Refuse units of one session that disagree on a trial's stimulus
-#'
-#' @param units Integer vector of positions.
-#' @param timeline Integer vector from `session_timeline()`.
-#' @param places List: for each unit, its trials' places in that.
-#' @inheritParams run_pairs
-#' @noRd
-check_same_stimuli <- function(design, units, timeline, places, call) {
-  stimulus <- unclass(design$columns$stimulus)
-  for (k in seq_along(units)) {
-    theirs <- timeline[places[[k]]]
-    row <- theirs[stimulus[design$rows[[units[k]]]] != stimulus[theirs]][1]
-    if (is.na(row)) next
-    other <- Find(\(unit) row %in% design$rows[[unit]], units)
-    abort_disagreeing(design$x, c(other, units[k]), row, call)
-  }
 }
 
 #' Does each of two or more units wander within stimuli, over its own trials?

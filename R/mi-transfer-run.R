@@ -53,7 +53,7 @@ transfer_batches <- function(design, pairs, given, settings, call) {
   unlist(lapply(unname(sessions), function(own) {
     known <- given[design$session[given] == design$session[pairs[own[1], 1]]]
     units <- sort(union(pairs[own, ], known))
-    check_one_timeline(design, units, call)
+    check_same_stimuli(design, units, call)
     timeline <- session_timeline(design, design$rows[units])
     bins <- length(timeline) * as.double(length(settings$bins$start))
     if (!settings$counts) bins <- 3 * bins
@@ -92,21 +92,6 @@ check_transfer_size <- function(trials, given, settings, call) {
     "The pasts that are given",
     "Give fewer units, or use a shorter history, lags or window.", call
   )
-}
-
-#' Refuse units of one session that disagree on a trial's stimulus
-#'
-#' @param units Integer vector of positions.
-#' @inheritParams measure_transfer
-#' @noRd
-check_one_timeline <- function(design, units, call) {
-  units <- units[!duplicated(design$rows[units])]
-  rows <- unlist(design$rows[units])
-  owner <- rep(units, lengths(design$rows[units]))
-  first <- match(design$real[rows], design$real[rows])
-  stimulus <- unclass(design$columns$stimulus)[rows]
-  odd <- which(stimulus != stimulus[first])[1]
-  if (!is.na(odd)) shared_trials(design, owner[c(first[odd], odd)], call)
 }
 
 #' All that the core needs for one job

@@ -1041,18 +1041,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_transfer
-std::vector<double> cpp_transfer(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
-RcppExport SEXP _infobound_cpp_transfer(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< Rcpp::List >::type job(jobSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_transfer(job, settings, control));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_pool
 Rcpp::NumericMatrix cpp_pool(Rcpp::RawMatrix by_scale, Rcpp::List pools, std::vector<double> copies, std::vector<double> worth, double level, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_pool(SEXP by_scaleSEXP, SEXP poolsSEXP, SEXP copiesSEXP, SEXP worthSEXP, SEXP levelSEXP, SEXP controlSEXP) {
@@ -1200,6 +1188,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_transfer
+std::vector<double> cpp_transfer(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
+RcppExport SEXP _infobound_cpp_transfer(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_transfer(job, settings, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tuning
 Rcpp::List cpp_tuning(Rcpp::List windows, int places, Rcpp::List responses, std::vector<double> shifts, bool are_counts, double level, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_tuning(SEXP windowsSEXP, SEXP placesSEXP, SEXP responsesSEXP, SEXP shiftsSEXP, SEXP are_countsSEXP, SEXP levelSEXP, SEXP controlSEXP) {
@@ -1300,7 +1300,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_mixture_below", (DL_FUNC) &_infobound_cpp_mixture_below, 2},
     {"_infobound_cpp_mixture_quantiles", (DL_FUNC) &_infobound_cpp_mixture_quantiles, 2},
     {"_infobound_cpp_pairs", (DL_FUNC) &_infobound_cpp_pairs, 3},
-    {"_infobound_cpp_transfer", (DL_FUNC) &_infobound_cpp_transfer, 3},
     {"_infobound_cpp_pool", (DL_FUNC) &_infobound_cpp_pool, 6},
     {"_infobound_cpp_by_scale", (DL_FUNC) &_infobound_cpp_by_scale, 4},
     {"_infobound_cpp_psth", (DL_FUNC) &_infobound_cpp_psth, 2},
@@ -1312,6 +1311,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_vector_path", (DL_FUNC) &_infobound_cpp_vector_path, 1},
     {"_infobound_cpp_metric_information", (DL_FUNC) &_infobound_cpp_metric_information, 5},
     {"_infobound_cpp_word_entropies", (DL_FUNC) &_infobound_cpp_word_entropies, 5},
+    {"_infobound_cpp_transfer", (DL_FUNC) &_infobound_cpp_transfer, 3},
     {"_infobound_cpp_tuning", (DL_FUNC) &_infobound_cpp_tuning, 7},
     {NULL, NULL, 0}
 };

@@ -6,40 +6,6 @@
 #include "glue_redundancy.h"
 #include "measures/pairs.h"
 
-namespace infobound {
-namespace {
-
-// `job` is from measure_pairs() in R, and must outlive this.
-class PairJob {
- public:
-  explicit PairJob(const Rcpp::List& job) {
-    const Rcpp::List sources = job["sources"], each = job["pairs"];
-    for (const Rcpp::List source : sources) {
-      responses_.push_back(as_responses(source));
-    }
-    for (const Rcpp::List pair : each) {
-      const std::vector<int> own = from_zero(pair["units"]);
-      pairs.push_back(
-          {{responses_.at(own[0]).get(), responses_.at(own[1]).get()},
-           {from_zero(pair["first"]), from_zero(pair["second"])},
-           as_plan(pair["plan"]),
-           as_sample(pair["design"])});
-    }
-  }
-
-  std::vector<UnitPair> pairs;
-
- private:
-  std::vector<std::unique_ptr<Responses>> responses_;
-};
-
-void append(std::vector<double>& to, const std::vector<double>& values) {
-  for (const double value : values) to.push_back(or_missing(value));
-}
-
-}  // namespace
-}  // namespace infobound
-
 // `job` is from pair_job() in R. It gives a row for each pair and window, with
 // the mean and sd of each of R's pair_amounts, and then its pair_columns.
 // [[Rcpp::export(rng = false)]]

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/tasks.h"
+
 namespace infobound {
 namespace {
 
@@ -31,14 +33,6 @@ double choice_probability(const std::vector<int>& stimulus,
     below = {below[0] + here[0], below[1] + here[1]};
   }
   return greater / pairs;
-}
-
-// With few tasks, the threads share the work within each instead.
-void share_out(std::size_t tasks, Context& context, const Context::Task& task) {
-  if (tasks >= 8 * static_cast<std::size_t>(context.threads())) {
-    return context.parallel_for(tasks, task);
-  }
-  for (std::size_t index = 0; index < tasks; ++index) task(index, 0);
 }
 
 class UnitScanner {
@@ -162,10 +156,10 @@ ChoiceScan scan_choices(const std::vector<ChoiceUnit>& units,
       std::vector<double>(settings.permutations + 1, -kInfinity)};
   std::mutex guard;
   const std::vector<std::size_t> starts = shared_tasks(units);
-  share_out(starts.size() - 1, context, [&](std::size_t run, int) {
+  for_each_task(starts.size() - 1, context, [&](std::size_t run) {
     const ChoiceUnit& first = units[starts[run]];
     const Task task(first.design, first.choice, *estimator, context);
-    share_out(starts[run + 1] - starts[run], context, [&](std::size_t k, int) {
+    for_each_task(starts[run + 1] - starts[run], context, [&](std::size_t k) {
       const std::size_t index = starts[run] + k;
       UnitScanner scanner(units[index], task, settings, *estimator, context);
       result.units[index] = scanner.run();

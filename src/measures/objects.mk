@@ -7,7 +7,7 @@ $(TRANSFER): $(ANALYSIS_HEADERS) measures/transfer.h \
   measures/transfer_background.h measures/transfer_coupling.h \
   measures/transfer_levels.h measures/transfer_shuffles.h \
   measures/transfer_sums.h measures/transfer_table.h \
-  measures/transfer_units.h measures/unit_pair.h
+  measures/transfer_units.h
 
 MEASURES = glue_decode.o glue_pairs.o glue_scan.o glue_timing.o glue_tuning.o \
   measures/calibration.o measures/cell_grid.o measures/conditional_decoder.o \
@@ -27,7 +27,7 @@ MEASURES_HEADERS = $(ANALYSIS_HEADERS) measures/calibration.h \
   measures/pairs.h measures/scan.h \
   measures/shrunk_solver.h measures/shrunk_solver_body.h \
   measures/spike_metric.h measures/tuning.h \
-  measures/tuning_shifts.h measures/unit_pair.h measures/unseen_entropy.h \
+  measures/tuning_shifts.h measures/unseen_entropy.h \
   measures/word_entropy.h
 
 $(MEASURES): $(MEASURES_HEADERS)

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "analysis/design.h"
-#include "measures/unit_pair.h"
+#include "analysis/tasks.h"
 
 namespace infobound {
 namespace {
@@ -45,7 +45,7 @@ class WindowOfPairs {
         measure(pairs);
       }
     }
-    for_each_pair(small.size(), context_,
+    for_each_task(small.size(), context_,
                   [&](std::size_t k) { measure(small[k]); });
     return std::move(results_);
   }
@@ -104,7 +104,7 @@ class WindowOfPairs {
     const PairFitter fitter(trials, estimator_, context_);
     const std::map<int, UnitFit> fits = fit_units(pairs, plan, trials, fitter);
     const PairMeasure measure(trials, fitter, plan, settings_, context_);
-    for_each_pair(pairs.size(), context_, [&](std::size_t k) {
+    for_each_task(pairs.size(), context_, [&](std::size_t k) {
       const auto [first, second] = session_.pairs[pairs[k]];
       results_[pairs[k]] =
           measure.amounts(fits.at(first), fits.at(second), wanders(pairs[k]));
@@ -124,7 +124,7 @@ class WindowOfPairs {
       }
     }
     const Design design(trials.design, context_);
-    for_each_pair(units.size(), context_, [&](std::size_t k) {
+    for_each_task(units.size(), context_, [&](std::size_t k) {
       const int unit = units[k];
       Measure own = {{}, session_.units[unit].responses->period()};
       for (const int trial : plan.trials) {

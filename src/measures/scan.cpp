@@ -9,6 +9,7 @@
 
 #include "analysis/design.h"
 #include "analysis/shared_errors.h"
+#include "analysis/tasks.h"
 #include "information/shuffle_statistic.h"
 
 namespace infobound {
@@ -251,16 +252,10 @@ Scan scan_units(const std::vector<ScanUnit>& units,
     results.largest.assign(settings.permutations + 1, -kInfinity);
   }
   Totals totals = {results};
-  const auto run = [&](std::size_t index, int) {
+  for_each_task(units.size(), context, [&](std::size_t index) {
     results.units[index] =
         UnitScanner(units[index], settings, estimator, totals, context).run();
-  };
-  // With few units, the threads share each unit's windows instead.
-  if (units.size() >= 8 * static_cast<std::size_t>(context.threads())) {
-    context.parallel_for(units.size(), run);
-  } else {
-    for (std::size_t index = 0; index < units.size(); ++index) run(index, 0);
-  }
+  });
   return results;
 }
 

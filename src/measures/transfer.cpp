@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "analysis/tasks.h"
 #include "measures/transfer_shuffles.h"
 #include "measures/transfer_sums.h"
-#include "measures/unit_pair.h"
 
 namespace infobound {
 namespace {
@@ -172,11 +172,11 @@ std::vector<std::vector<Transfer>> transfer_entropy(
   const auto sources = read_sources(grid, job, usual);
 
   std::vector<std::vector<Transfer>> results(job.tasks.size());
-  for_each_pair(job.tasks.size(), context, [&](std::size_t index) {
+  for_each_task(job.tasks.size(), context, [&](std::size_t index) {
     const TransferTask& task = job.tasks[index];
     const ReadyTarget target(grid, job, task, Vector());
     results[index].resize(task.sources.size());
-    for_each_pair(task.sources.size(), context, [&](std::size_t k) {
+    for_each_task(task.sources.size(), context, [&](std::size_t k) {
       const int unit = task.sources[k];
       PairMeasure measure(grid, job, task);
       for (const auto& [offset, lags] : by_offset) {
