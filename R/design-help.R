@@ -19,6 +19,7 @@
 #' The decoders, [mi_timing()] and [mi_direct()] need a stimulus that is labels.
 #' Elsewhere a plain number may be read either way: see [continuous()]. Labels
 #' that differ by rounding error alone, such as 0.3 and `0.1 * 3`, are one.
+#' [mi_choice()] compares repeats of a stimulus, so it too takes only labels.
 #'
 #' A label's name changes no result, unless it is one to which [spike_trials()]
 #' gives a role. Even those have no role while they are the stimulus.

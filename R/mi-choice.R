@@ -8,7 +8,7 @@
 #' A unit that is tuned to the stimulus also predicts the choice, simply because
 #' the choice follows the stimulus. So there are several amounts:
 #' * `about_stimulus` and `about_choice` are the information in the response
-#'   about each, as [bbmi_scan()] gives it.
+#'   about each, as [bbmi_scan()] gives it for labels.
 #' * `choice_given_stimulus` is what the response says about the choice among
 #'   trials with the same stimulus.
 #' * `choice_probability` is the chance that the response is greater on a trial
@@ -30,22 +30,37 @@
 #' @section The null is not zero:
 #' The intersection is positive even if the animal ignores the unit, as long as
 #' both follow the stimulus. `null` is that level: the intersection if responses
-#' were shuffled among trials with the same stimulus. It is calculated, so it
-#' needs no permutations. An interval above 0 does not show that the unit is
-#' read out. For that, the estimate must be above `null`.
+#' were shuffled among trials with the same stimulus. It is calculated from the
+#' fits, so it needs no permutations. An interval above 0 does not show that the
+#' unit is read out, and about half the units that are not lie above `null`.
 #'
-#' Permutations test this, by shuffles within stimuli. They ask whether a
-#' response that points to another stimulus goes with that stimulus's choice.
+#' @section The test:
+#' Permutations test for a readout, by shuffles within stimuli. They ask whether
+#' a response that points to another stimulus goes with that stimulus's choice.
+#' Their statistic is a score of that, and not the intersection itself. The two
+#' usually rise together. But the intersection of a unit that tells more about
+#' the stimulus than the choice does may have no room to rise. Such a unit can
+#' be significant with an estimate at `null`, and if it seldom points to the
+#' wrong stimulus the test has little power.
+#'
 #' An intersection also needs the response and the choice each to depend on the
-#' stimulus, so no p-value is below 1 over the Bayes factor of either. A unit
+#' stimulus, so no p-value is below 1 over the Bayes factor of either. For
+#' `p_adjusted`, the response's is first divided by the number of tests. A unit
 #' that predicts the choice but is not tuned is therefore not significant. To
 #' test for any relation with the choice, use
-#' `bbmi_scan(x, "choice", condition = "stimulus")`.
+#' `bbmi_scan(x, "choice", width, condition = "stimulus", permutations = 1000)`.
 #'
 #' `p_adjusted` is corrected as in [bbmi_scan()], and drift is allowed for in
 #' the same way. Without permutations, no window is called significant. A
 #' significant window shows a correlation: feedback from the decision, or noise
 #' that the unit shares with those that are read, gives the same result.
+#'
+#' @section The stimulus must be labels:
+#' Numbers, such as coherences, are taken as labels however many there are,
+#' because trials are compared only with others of the very same stimulus. Give
+#' all that the animal saw, such as both the side and the contrast. Whatever
+#' varies within a label, and moves both the response and the choice, passes for
+#' a readout. So a stimulus that never repeats must be cut into narrow ranges.
 #'
 #' @section A population:
 #' Reduce the units to one number a trial, and pass that as a signal. The number
@@ -59,7 +74,7 @@
 #'
 #' @param x A [spike_trials] or [signal_trials] object. For `plot()`, a result.
 #' @param stimulus,choice The names of one or more labels each; see
-#'   [infobound-experiment]. Numbers, such as coherences, are taken as labels.
+#'   [infobound-experiment].
 #' @inheritParams bbmi_scan
 #' @return A data frame of class `mi_choice`, with [methods][infobound_table].
 #'   It has a row for each unit and window:

@@ -21,18 +21,28 @@ std::map<std::string, double> cpp_steps_at(Rcpp::List counts, double beta,
   const BinLimit limit = {table.cells(), false};
   std::map<std::string, double> result;
   const auto add = [&](const std::string& route, double log_bf,
-                       StepsMoments moments) {
+                       StepsMoments moments, const auto& posterior) {
+    const std::vector<double> decoder =
+        steps_decoder(model, posterior, std::vector<double>(table.stimuli()));
+    // The mean probability that a trial's own stimulus gets.
+    double hits = 0;
+    for (const Tally& own : table.entries()) {
+      hits +=
+          own.count * decoder[own.value * (table.stimuli() + 1) + own.stimulus];
+    }
     result.insert({{route + "log_bf", log_bf},
                    {route + "of_model", moments.of_model},
                    {route + "on_sample", moments.on_sample},
                    {route + "left_out", moments.left_out},
+                   {route + "hits", hits / table.total()},
                    {route + "variance", moments.variance}});
   };
   const Posterior posterior(model, limit, context);
-  add("", posterior.log_marginal(), steps_moments(model, posterior));
+  add("", posterior.log_marginal(), steps_moments(model, posterior), posterior);
   TermsMemo memo;
-  if (const auto small = small_steps(model, limit, memo, context)) {
-    add("small_", small->points[0].log_marginal, small->points[0].moments);
+  if (const auto small = small_steps(model, limit, memo, context, true)) {
+    const SmallSteps::Point& own = small->points[0];
+    add("small_", own.log_marginal, own.moments, own);
   }
   return result;
 }

@@ -42,6 +42,43 @@ struct Judged {
   const Drift drift;
 };
 
+// Choices by the response's cells, if they share only the stimulus.
+Matrix without_readout(const Matrix& stimulus_choice,
+                       const Matrix& stimulus_response) {
+  const Matrix given =
+      stimulus_choice.rowwise().sum().cwiseInverse().asDiagonal() *
+      stimulus_choice;
+  return given.transpose().lazyProduct(stimulus_response);
+}
+
+// A table over the product of its margins.
+Matrix ratios_of(const Matrix& table) {
+  const Vector rows = table.rowwise().sum(), columns = table.colwise().sum();
+  return table.cwiseQuotient(rows.lazyProduct(columns.transpose()));
+}
+
+// What the response says of the choice after shuffles within stimuli. Both fits
+// are shrunk, the more so with many stimuli, so their table's own information
+// is too low. Its log ratios are therefore scaled to suit the shuffled trials,
+// by one step of Newton's method.
+double shuffled_information(const Task& task, const TableFit& tuning) {
+  const Matrix table = without_readout(task.behaviour.joint, tuning.joint);
+  const Matrix logs = ratios_of(table).array().log();
+  const double own = inner(table, logs);
+  if (!(own > 0)) return 0;
+  double shown = 0;
+  for (const std::vector<std::size_t>& rows : tally(task.stimulus).members()) {
+    Vector shares = Vector::Zero(logs.rows()), sums = shares;
+    for (const std::size_t row : rows) {
+      ++shares[task.choice[row]];
+      sums += logs.col(tuning.column[row]);
+    }
+    shown += shares.dot(sums) / static_cast<double>(rows.size());
+  }
+  shown /= static_cast<double>(task.choice.size());
+  return std::pow(std::max(shown + own, 0.0), 2) / (4 * own);
+}
+
 // The tables of the stimulus and then of the choice, each with the response
 // and with the other.
 double intersection(const Matrix& stimulus_response,
@@ -54,15 +91,6 @@ double intersection(const Matrix& stimulus_response,
                  context, gap),
       redundancy(Redundancy::kBroja, {&choice_response, &choice_stimulus},
                  context, gap));
-}
-
-// Choices by the response's cells, if they share only the stimulus.
-Matrix without_readout(const Matrix& stimulus_choice,
-                       const Matrix& stimulus_response) {
-  const Matrix given =
-      stimulus_choice.rowwise().sum().cwiseInverse().asDiagonal() *
-      stimulus_choice;
-  return given.transpose().lazyProduct(stimulus_response);
 }
 
 // The draws are given that there is any intersection, whose chance is `some`.
@@ -106,11 +134,7 @@ Task::Task(const Sample& trials, const std::vector<int>& choices,
 Readout::Readout(const Task& task, const TableFit& tuning)
     : choice_(task.choice),
       column_(tuning.column),
-      weights_(without_readout(task.behaviour.joint, tuning.joint)) {
-  const Vector values = weights_.colwise().sum();
-  const Vector choices = weights_.rowwise().sum();
-  weights_.array() /= choices.lazyProduct(values.transpose()).array();
-
+      weights_(ratios_of(without_readout(task.behaviour.joint, tuning.joint))) {
   // The moments of a sum over a random matching (Hoeffding 1951).
   double variance = 0;
   for (const std::vector<std::size_t>& rows : tally(task.stimulus).members()) {
@@ -176,9 +200,7 @@ IntersectionFit fit_intersection(const Task& task, const Measure& response,
                            {&choice.table(), &task.choice_by_stimulus.table()},
                            context)});
   // All that the response then says of the choice, the stimulus says too.
-  out.null =
-      std::min(of_target,
-               table_information(without_readout(behaviour, stimulus.table())));
+  out.null = std::min(of_target, shuffled_information(task, tuning));
 
   const double gap = std::max(
       kBrojaGap,

@@ -37,10 +37,11 @@ test_that("the steps agree with enumeration, for trials of any worth", {
     for (worth in c(1, 0.37)) {
       beta <- 2^runif(1, -4, 7)
       oracle <- oracle_steps(counts, beta, worth = worth)
+      oracle$hits <- sum(counts * oracle$decoder) / sum(counts)
       on_each_vector_path(function() {
         found <- steps_at(counts, beta, worth)
         # Small tables are summed by both routes.
-        expect_length(found, if (sum(counts) <= 1024) 10 else 5)
+        expect_length(found, if (sum(counts) <= 1024) 12 else 6)
         names(found) <- sub("small_", "", names(found))
         expect_close(found, unlist(oracle[names(found)]), 1e-9)
         variances <- found[names(found) == "variance"]
@@ -59,12 +60,12 @@ test_that("the sums for small tables agree with the engine, or give way", {
       found <- steps_at(counts, beta)
       small <- startsWith(names(found), "small_")
       engine <- found[sub("small_", "", names(found)[small])]
-      expect_length(engine, 5)
+      expect_length(engine, 6)
       expect_close(found[small], engine, 1e-9)
     })
   }
   # A Bayes factor of e^1300 is beyond the range of doubles.
-  expect_length(steps_at(as_count_table(diag(250, 4)), 1), 5)
+  expect_length(steps_at(as_count_table(diag(250, 4)), 1), 6)
 })
 
 test_that("the table of bins agrees with enumeration", {
@@ -96,6 +97,28 @@ test_that("both smooth solvers agree with a dense, literal one", {
       once <- t(smooth_at(sample_of(counts), tau, repeats = 0)[-1])
       small <- size[2] * (1 + pmin(c(1, 1, 1, 4, 4, 1), size[1] - 1)) <= 42
       expect_close(once[, small], oracle[, small], 1e-3)
+    })
+  }
+})
+
+test_that("both solvers agree on strata that share their slopes", {
+  withr::local_seed(12)
+  for (stimuli in c(2, 3, 6)) {
+    condition <- factor(sample(5, 200, TRUE, prob = c(1, 3, 9, 9, 9)))
+    stimulus <- sample(stimuli, 200, TRUE)
+    # The strata differ in which stimuli they have.
+    stimulus[condition == 3 & stimulus == 1] <- stimuli
+    count <- rpois(200, stimulus + as.integer(condition))
+    sample <- sample_of(count ~ factor(stimulus) | condition)
+    tau <- 2^runif(1, -2, 1)
+    on_each_vector_path(function() {
+      general <- smooth_at(sample, tau)
+      small <- smooth_at(sample, tau, repeats = 0)
+      shared <- duplicated(general$shape)
+      expect_identical(general$shape[shared], smooth_shapes[1:5])
+      expect_close(unlist(small[shared, -1]), unlist(general[shared, -1]), 1e-4)
+      ratio <- small$variance / general$variance
+      expect_close(ratio[shared], rep(1, 5), 1e-3)
     })
   }
 })

@@ -70,6 +70,15 @@ test_that("the intersection and its null approach their true values", {
   }
 })
 
+test_that("with many stimuli too, units that are not read lie round the null", {
+  withr::local_seed(14)
+  excess <- replicate(10, {
+    found <- choice_of(task(240, 5 * exp(-7:8 / 12), 0, 3, units = 20))
+    found$estimate - found$null
+  })
+  expect_lt(abs(mean(excess)), 3 * sd(excess) / sqrt(length(excess)))
+})
+
 test_that("the test finds the unit that is read, and holds its level", {
   withr::local_seed(4)
   found <- choice_of(task(200, c(3, 7), 1.5, 1, 300), permutations = 99)
