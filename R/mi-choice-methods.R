@@ -63,8 +63,8 @@ plot.mi_choice <- function(x, unit = NULL, alpha = 0.05, ...) {
   units <- unique(rows$unit)
   time <- drawing$courses$time
   if (length(units) > 1) {
-    drawing$courses <- mean_courses(drawing$courses)
-    drawing$key[["band"]] <- "Mean, with its standard error"
+    drawing$courses <- mean_courses(table)
+    drawing$key[["band"]] <- paste("Mean,", interval_label(table$about$level))
   }
   paired <- !all(is.na(rows$choice_probability))
   local_panel_row(2 + paired)

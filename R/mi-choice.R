@@ -32,7 +32,8 @@
 #' both follow the stimulus. `null` is that level: the intersection if responses
 #' were shuffled among trials with the same stimulus. It is calculated from the
 #' fits, so it needs no permutations. An interval above 0 does not show that the
-#' unit is read out, and about half the units that are not lie above `null`.
+#' unit is read out, and about half the units that are not lie above `null`. It
+#' can be off by up to 0.01 bits at 240 trials, so let the test decide.
 #'
 #' @section The test:
 #' Permutations test for a readout, by shuffles within stimuli. They ask whether
@@ -87,7 +88,8 @@
 #' * The other columns of `x$units`.
 #'
 #' `plot()` draws one unit, or the mean of several: the three informations, the
-#' intersection over its null, and the choice probability.
+#' intersection over its null, and the choice probability. The band of a mean
+#' leaves out the error that units share through having the same choices.
 #' @references Bertschinger N, Rauh J, Olbrich E, Jost J, Ay N (2014).
 #'   Quantifying unique information. *Entropy* 16, 2161-2183.
 #'
@@ -199,6 +201,7 @@ with_choices <- function(design, about, call = caller_env()) {
       tested & max(lengths(design$rows)) > 2e5
   )
   if (any(faults)) abort_infobound(names(which(faults))[1], call = call)
+  warn_if_seldom_repeated(stimulus)
 
   design$labels$choice <- choice
   by_choice <- list(stimulus_parts = list(choice))
@@ -208,6 +211,21 @@ with_choices <- function(design, about, call = caller_env()) {
     }))
   design$timed[sorted] <- FALSE
   c(design, list(sorted_by_choice = any(sorted)))
+}
+
+#' Warn of labels that look like the values of a measured quantity
+#'
+#' @param stimulus Factor, by trial.
+#' @noRd
+warn_if_seldom_repeated <- function(stimulus) {
+  once <- sum(tabulate(stimulus) == 1)
+  if (once > most_plain_labels) {
+    warn_infobound(c(
+      "{once} values of {.arg stimulus} have only one trial each.",
+      i = "Every value is taken as a label. If they measure something, the
+           amounts will be too low: round them, or use {.fn cut}."
+    ))
+  }
 }
 
 #' Measure every unit, here or on the user's future plan

@@ -34,6 +34,17 @@ for (n in if (runs > 0) c(80, 300)) {
   writeLines(markdown_table(cbind(Cell = row.names(table), table)))
 }
 
+# With no readout, the estimate should lie round `null`.
+excess <- vapply(if (runs > 0) c(2, 4, 8, 16), function(stimuli) {
+  p <- cell(5 * exp(0.6 * ramp(stimuli)), 0, 3 * ramp(stimuli))
+  own <- replicate(2 * runs, {
+    found <- mi_choice(as_recording(trials_of(p, 240)), width = 0.1)
+    found$estimate - found$null
+  })
+  c(Stimuli = stimuli, Excess = mean(own), SE = sd(own) / sqrt(length(own)))
+}, numeric(3))
+if (runs > 0) writeLines(markdown_table(as.data.frame(round(t(excess), 4))))
+
 #' Units in 20 windows, of which every other is tuned from the eleventh on
 #'
 #' @param stimuli,trials Whole numbers.

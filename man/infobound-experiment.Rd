@@ -24,6 +24,7 @@ can give any of these:\tabular{ll}{
 The decoders, \code{\link[=mi_timing]{mi_timing()}} and \code{\link[=mi_direct]{mi_direct()}} need a stimulus that is labels.
 Elsewhere a plain number may be read either way: see \code{\link[=continuous]{continuous()}}. Labels
 that differ by rounding error alone, such as 0.3 and \code{0.1 * 3}, are one.
+\code{\link[=mi_choice]{mi_choice()}} compares repeats of a stimulus, so it too takes only labels.
 
 A label's name changes no result, unless it is one to which \code{\link[=spike_trials]{spike_trials()}}
 gives a role. Even those have no role while they are the stimulus.

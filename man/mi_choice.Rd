@@ -35,7 +35,7 @@ mi_choice(
 \item{...}{Graphical arguments, for the intersection's panel.}
 
 \item{stimulus, choice}{The names of one or more labels each; see
-\link{infobound-experiment}. Numbers, such as coherences, are taken as labels.}
+\link{infobound-experiment}.}
 
 \item{width, step}{Numbers: the windows' length and spacing, in seconds. For
 signals, \code{width} is one sample by default.}
@@ -79,7 +79,8 @@ It has a row for each unit and window:
 }
 
 \code{plot()} draws one unit, or the mean of several: the three informations, the
-intersection over its null, and the choice probability.
+intersection over its null, and the choice probability. The band of a mean
+leaves out the error that units share through having the same choices.
 }
 \description{
 For a task in which an animal reports a stimulus, this asks of each unit and
@@ -92,7 +93,7 @@ A unit that is tuned to the stimulus also predicts the choice, simply because
 the choice follows the stimulus. So there are several amounts:
 \itemize{
 \item \code{about_stimulus} and \code{about_choice} are the information in the response
-about each, as \code{\link[=bbmi_scan]{bbmi_scan()}} gives it.
+about each, as \code{\link[=bbmi_scan]{bbmi_scan()}} gives it for labels.
 \item \code{choice_given_stimulus} is what the response says about the choice among
 trials with the same stimulus.
 \item \code{choice_probability} is the chance that the response is greater on a trial
@@ -117,22 +118,42 @@ adds nothing to the amounts within stimuli or to the test.
 
 The intersection is positive even if the animal ignores the unit, as long as
 both follow the stimulus. \code{null} is that level: the intersection if responses
-were shuffled among trials with the same stimulus. It is calculated, so it
-needs no permutations. An interval above 0 does not show that the unit is
-read out. For that, the estimate must be above \code{null}.
+were shuffled among trials with the same stimulus. It is calculated from the
+fits, so it needs no permutations. An interval above 0 does not show that the
+unit is read out, and about half the units that are not lie above \code{null}. It
+can be off by up to 0.01 bits at 240 trials, so let the test decide.
+}
 
-Permutations test this, by shuffles within stimuli. They ask whether a
-response that points to another stimulus goes with that stimulus's choice.
+\section{The test}{
+
+Permutations test for a readout, by shuffles within stimuli. They ask whether
+a response that points to another stimulus goes with that stimulus's choice.
+Their statistic is a score of that, and not the intersection itself. The two
+usually rise together. But the intersection of a unit that tells more about
+the stimulus than the choice does may have no room to rise. Such a unit can
+be significant with an estimate at \code{null}, and if it seldom points to the
+wrong stimulus the test has little power.
+
 An intersection also needs the response and the choice each to depend on the
-stimulus, so no p-value is below 1 over the Bayes factor of either. A unit
+stimulus, so no p-value is below 1 over the Bayes factor of either. For
+\code{p_adjusted}, the response's is first divided by the number of tests. A unit
 that predicts the choice but is not tuned is therefore not significant. To
 test for any relation with the choice, use
-\code{bbmi_scan(x, "choice", condition = "stimulus")}.
+\code{bbmi_scan(x, "choice", width, condition = "stimulus", permutations = 1000)}.
 
 \code{p_adjusted} is corrected as in \code{\link[=bbmi_scan]{bbmi_scan()}}, and drift is allowed for in
 the same way. Without permutations, no window is called significant. A
 significant window shows a correlation: feedback from the decision, or noise
 that the unit shares with those that are read, gives the same result.
+}
+
+\section{The stimulus must be labels}{
+
+Numbers, such as coherences, are taken as labels however many there are,
+because trials are compared only with others of the very same stimulus. Give
+all that the animal saw, such as both the side and the contrast. Whatever
+varies within a label, and moves both the response and the choice, passes for
+a readout. So a stimulus that never repeats must be cut into narrow ranges.
 }
 
 \section{A population}{

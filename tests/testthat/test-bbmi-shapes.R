@@ -37,7 +37,8 @@ test_that("the steps agree with enumeration, for trials of any worth", {
     for (worth in c(1, 0.37)) {
       beta <- 2^runif(1, -4, 7)
       oracle <- oracle_steps(counts, beta, worth = worth)
-      oracle$hits <- sum(counts * oracle$decoder) / sum(counts)
+      oracle$hits <- sum(prop.table(counts)[rowSums(counts) > 0, ] *
+        oracle$decoder)
       on_each_vector_path(function() {
         found <- steps_at(counts, beta, worth)
         # Small tables are summed by both routes.

@@ -76,7 +76,8 @@ test_that("with many stimuli too, units that are not read lie round the null", {
     found <- choice_of(task(240, 5 * exp(-7:8 / 12), 0, 3, units = 20))
     found$estimate - found$null
   })
-  expect_lt(abs(mean(excess)), 3 * sd(excess) / sqrt(length(excess)))
+  # The shrunken tables' own information falls short by 0.02 bits.
+  expect_lt(abs(mean(excess)), 0.01)
 })
 
 test_that("the test finds the unit that is read, and holds its level", {
@@ -207,6 +208,11 @@ test_that("what cannot be answered is refused", {
   expect_refusal(choice_of(x, choice = "many"), "120 values")
   expect_refusal(choice_of(x, stimulus = "many"), "120 values")
   expect_refusal(choice_of(x, continuous(speed)), "is measured")
+  x$trials$rounded <- round(x$trials$speed, 2)
+  expect_warning(
+    choice_of(x[, 1:80], "rounded"), "only one trial",
+    class = "infobound_warning"
+  )
   expect_refusal(choice_of(x, choice = "stimulus"), "must differ")
   expect_refusal(choice_of(x, choice = NULL), "names of labels")
   expect_refusal(choice_of(x, fdr = TRUE), "permutations")
