@@ -75,7 +75,7 @@ class DesignTerms {
  public:
   explicit DesignTerms(const AdaptiveModel& model)
       : design(design_of(model)),
-        trials(model.table().total()),
+        total(model.table().total()),
         stimuli_(static_cast<std::size_t>(model.table().total()) +
                      model.table().stimuli(),
                  model.grid_size(), kStimulusRow),
@@ -99,7 +99,7 @@ class DesignTerms {
   }
 
   const std::vector<double> design;
-  const double trials;
+  const double total;
 
  private:
   TermRows stimuli_, sizes_;
@@ -169,7 +169,7 @@ std::unique_ptr<DesignTerms> TermsMemo::take(const AdaptiveModel& model) {
     if ((*own)->design != design) continue;
     std::unique_ptr<DesignTerms> found = std::move(*own);
     spare_.erase(own);
-    trials_ -= found->trials;
+    trials_ -= found->total;
     return found;
   }
   return std::make_unique<DesignTerms>(model);
@@ -177,10 +177,10 @@ std::unique_ptr<DesignTerms> TermsMemo::take(const AdaptiveModel& model) {
 
 void TermsMemo::give_back(std::unique_ptr<DesignTerms> terms) {
   const std::lock_guard<std::mutex> lock(guard_);
-  trials_ += terms->trials;
+  trials_ += terms->total;
   spare_.push_front(std::move(terms));
   for (; trials_ > kMostSpareTrials; spare_.pop_back()) {
-    trials_ -= spare_.back()->trials;
+    trials_ -= spare_.back()->total;
   }
 }
 
