@@ -23,10 +23,19 @@ stimulus_grid <- function(design, rows, call) {
   origin <- values[used[1], ] * (periods > 0)
   each <- lapply(seq_along(periods), function(k) {
     onward <- values[used, k] - origin[k]
-    if (periods[k] > 0) onward <- onward %% periods[k]
+    # Rounding errors, as from a whole turn, must not part equal values.
+    onward <- if (periods[k] > 0) {
+      round((onward / periods[k]) %% 1, 10) %% 1 * periods[k]
+    } else {
+      without_rounding_errors(onward)
+    }
     list(onward = onward, place = grid_places(onward, periods[k]))
   })
   each <- do.call(Map, c(cbind, each))
+  for (k in seq_along(periods)) {
+    alike <- match(each$onward[, k], each$onward[, k])
+    values[used, k] <- values[used[alike], k]
+  }
   most <- if (length(periods) == 1) min(n / 4, 128) else min(n / 2, 400)
   side <- max(floor(min(most, 1e7 / n)^(1 / length(periods))), 2)
   cell <- row_codes(as.data.frame(pmin(floor(each$place * side), side - 1)))
@@ -95,17 +104,6 @@ count_visits <- function(places, periods) {
     side <- (place >= sides[2]) - (place <= sides[1])
     if (any(side != 0)) length(rle(side[side != 0])$values) %/% 2
   })))
-}
-
-#' Coarser classes of a plan's cells, for the permutation test
-#'
-#' @param plan List from `plan_decoding()`, of a measured stimulus.
-#' @return A list of integer vectors by trial, for wide and for narrow tuning.
-#' @noRd
-coarse_labellings <- function(plan) {
-  places <- plan$grid$places[plan$y, , drop = FALSE]
-  sides <- if (ncol(places) == 1) c(4, 16) else c(3, 8)
-  lapply(sides, \(side) row_codes(as.data.frame(floor(places * side))))
 }
 
 #' A matrix with a column for each dimension, as columns of a table

@@ -19,10 +19,12 @@
 #'
 #' Labels stay within `groups` that mix stimuli, and move by whole groups
 #' otherwise, as they do by whole runs if stimuli came in runs and the responses
-#' drift. A measured stimulus that varies slowly is shifted within each stretch
-#' of time. Where runs are too few to hold out, no p-value is below that of the
-#' verdict on drift. `p_adjusted` is corrected as in [bbmi_scan()], over all
-#' rows; a cluster runs along the test time.
+#' drift. A measured stimulus that varies slowly is instead shifted along the
+#' whole session. With a `condition`, shuffles stay within its levels, which
+#' breaks up a slow stimulus or runs. Those are therefore tested by shifts as
+#' well, and the larger p-value is given. Where runs are too few to hold out, no
+#' p-value is below that of the verdict on drift. `p_adjusted` is corrected as
+#' in [bbmi_scan()], over all rows; a cluster runs along the test time.
 #'
 #' Jobs go to your `future::plan()`, as in [bbmi_scan()], and give the same
 #' results there.
@@ -114,8 +116,8 @@ mi_decode_scan <- function(x, stimulus = "stimulus", width, step = width,
     failed <- (!alike | !is.null(plan$conditions)) & rows$estimate <= 0
     rows <- cbind(rows, test_decoding(parts, failed %in% TRUE, about))
     rows$null <- replace(rows$estimate, !is.na(rows$estimate), null_estimate(
-      x, plan, windows, which(!is.na(rows$estimate[alike])), relabellings,
-      about, settings
+      x, plan, windows, which(!is.na(rows$estimate[alike])),
+      relabellings[[1]], about, settings
     ))
   }
   row.names(rows) <- NULL
@@ -180,7 +182,8 @@ run_decode_scan <- function(x, plan, windows, relabellings, about, settings) {
 #' @inheritParams cross_decode
 #' @inheritParams check_decode_scan_size
 #' @return A list: `observed`, a data frame with a row for each test;
-#'   `statistics`, a matrix of relabellings by tests; and each test's `drift_p`.
+#'   `statistics`, with a matrix of permutations by tests for each way of
+#'   relabelling; and each test's `drift_p`.
 #' @noRd
 decode_window <- function(features, plan, tests, about, relabellings, control) {
   tests <- tests %||% list(features)
@@ -200,11 +203,14 @@ decode_window <- function(features, plan, tests, about, relabellings, control) {
     score[c(success_name(plan), "n")]
   ))
   observed[!usable, names(observed) != "n"] <- NA
-  statistics <- matrix(NA_real_, about$permutations + 1, length(tests))
-  if (about$permutations > 0 && any(usable)) {
-    statistics[, usable] <- shuffled_statistics(
-      features, plan, tests[usable], relabellings, about$permutations, control
-    )
-  }
+  statistics <- lapply(relabellings, function(relabelling) {
+    own <- matrix(NA_real_, about$permutations + 1, length(tests))
+    if (any(usable)) {
+      own[, usable] <- shuffled_statistics(
+        features, plan, tests[usable], relabelling, about$permutations, control
+      )
+    }
+    own
+  })
   list(observed = observed, statistics = statistics, drift_p = score$drift_p)
 }

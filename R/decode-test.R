@@ -1,13 +1,30 @@
 # The permutation test of a decoding scan. Its statistic is in
 # `src/measures/decoder_test.h`.
 
-#' Relabellings of a plan that keep its folds and groups as they were
+#' The ways to relabel a plan, against each of which a code must stand out
+#'
+#' Shuffles keep the folds, groups and condition as they were, but break up a
+#' slow stimulus, so that drift could pass for a code. A shift of the whole
+#' session keeps its path, but cannot hold a condition fixed. Where both matter,
+#' both are used.
 #'
 #' @param plan List from `plan_decoding()`.
-#' @return A list: the `shuffles` of items, which are trials or whole groups;
-#'   each item's `first` trial; and each trial's `item`.
+#' @return A list of one or two lists: the `shuffles` of items, which are trials
+#'   or whole groups; each item's `first` trial; and each trial's `item`.
 #' @noRd
 plan_relabellings <- function(plan) {
+  conditional <- length(unique(plan$stratum)) > 1
+  c(
+    if (conditional || !plan$glides) list(shuffled_labels(plan)),
+    if (plan$glides || (conditional && plan$runs)) list(shifted_labels(plan))
+  )
+}
+
+#' Shuffles that keep a plan's folds, groups and condition as they were
+#'
+#' @inheritParams plan_relabellings
+#' @noRd
+shuffled_labels <- function(plan) {
   pure <- constant_within(plan$y, plan$group) &&
     constant_within(plan$stratum, plan$group)
   whole <- pure && !(plan$runs && plan$drift$log_bf < 0)
@@ -15,35 +32,62 @@ plan_relabellings <- function(plan) {
   first <- which(!duplicated(item))
   within <- if (plan$runs) plan$fold else if (!pure) plan$group else 0 * item
   keys <- c(list(within), plan[c("train", "test", "stratum")])
-  shuffles <- shuffle_plan(row_codes(keys)[first], shift = plan$glides)
-  # One shift for all of some regular laps would only rename the places.
-  if (plan$glides) shuffles$apart <- TRUE
-  list(shuffles = shuffles, first = first, item = match(item, item[first]))
+  list(
+    shuffles = shuffle_plan(row_codes(keys)[first]), first = first,
+    item = match(item, item[first])
+  )
+}
+
+#' Shifts of a plan's stimulus along the whole session
+#'
+#' @inheritParams plan_relabellings
+#' @noRd
+shifted_labels <- function(plan) {
+  trials <- seq_along(plan$y)
+  shuffles <- shuffle_plan(
+    row_codes(plan[c("train", "test")]),
+    shift = TRUE, label = tested_labellings(plan)[[1]]
+  )
+  list(shuffles = shuffles, first = trials, item = trials)
+}
+
+#' The classes that the test compares, as a list of integer vectors by trial
+#'
+#' A measured stimulus has two, for wide and for narrow tuning.
+#'
+#' @inheritParams plan_relabellings
+#' @noRd
+tested_labellings <- function(plan) {
+  if (is.null(plan$grid)) {
+    return(list(as.integer(plan$y)))
+  }
+  places <- plan$grid$places[plan$y, , drop = FALSE]
+  sides <- if (ncol(places) == 1) c(4, 16) else c(3, 8)
+  lapply(sides, \(side) row_codes(as.data.frame(floor(places * side))))
 }
 
 #' The statistics of one training window, as a matrix of relabellings by tests
 #'
-#' @param relabellings List from `plan_relabellings()`.
+#' @param relabelling An element of the list from `plan_relabellings()`.
 #' @param permutations Whole number.
 #' @inheritParams cross_decode
 #' @noRd
-shuffled_statistics <- function(features, plan, tests, relabellings,
+shuffled_statistics <- function(features, plan, tests, relabelling,
                                 permutations, control) {
-  labellings <- if (is.null(plan$grid)) {
-    list(as.integer(plan$y))
-  } else {
-    coarse_labellings(plan)
+  classes <- tested_labellings(plan)
+  labelling <- function(y, level = rep(1L, length(y))) {
+    cells <- max(row_codes(list(y, level)))
+    list(
+      y = y, level = level, contrasts = max(cells - length(unique(level)), 1)
+    )
   }
-  labelling <- function(y, strata = 1) {
-    list(y = y, contrasts = max(length(unique(y)) - strata, 1))
-  }
-  strata <- length(unique(plan$stratum))
-  labellings <- c(lapply(labellings, labelling), if (strata > 1) {
+  labellings <- lapply(classes, labelling)
+  if (length(unique(plan$stratum)) > 1) {
     # Each level of the condition may have a code of its own.
-    list(labelling(row_codes(list(labellings[[1]], plan$stratum)), strata))
-  })
+    labellings <- c(labellings, list(labelling(classes[[1]], plan$stratum)))
+  }
   cpp_decoder_statistics(
-    features, tests, plan, relabellings, labellings, permutations, control
+    features, tests, plan, relabelling, labellings, permutations, control
   )
 }
 
@@ -56,7 +100,7 @@ shuffled_statistics <- function(features, plan, tests, relabellings,
 #' @inheritParams run_decode_scan
 #' @inheritParams shuffled_statistics
 #' @noRd
-null_estimate <- function(x, plan, windows, usable, relabellings, about,
+null_estimate <- function(x, plan, windows, usable, relabelling, about,
                           settings) {
   if (length(usable) == 0) {
     return(NA_real_)
@@ -66,9 +110,9 @@ null_estimate <- function(x, plan, windows, usable, relabellings, about,
   estimates <- run_core(function(control) {
     vapply(seq_len(refits), function(k) {
       control$report((k - 1) / refits)
-      donors <- draw_shuffles(relabellings$shuffles, 1, k)
-      donors <- relabellings$first[donors][relabellings$item]
-      moved <- if (plan$glides) "y" else c("y", "fold", "inner")
+      donors <- draw_shuffles(relabelling$shuffles, 1, k)
+      donors <- relabelling$first[donors][relabelling$item]
+      moved <- c("y", if (!relabelling$shuffles$shift) c("fold", "inner"))
       own <- replace(plan, moved, lapply(plan[moved], `[`, donors))
       features <- plan_features_in(x, plan, lapply(windows, `[`, chosen[k]))
       decoded <- cross_decode(features[[1]], own, quietly(control))
@@ -86,16 +130,19 @@ null_estimate <- function(x, plan, windows, usable, relabellings, about,
 #' @inheritParams check_decode_scan_size
 #' @noRd
 test_decoding <- function(parts, failed, about) {
-  statistics <- lapply(parts, `[[`, "statistics")
-  own <- rep(TRUE, length(statistics))
-  if (about$generalise) {
-    # An empty column ends the clusters of each training window.
-    statistics <- lapply(statistics, cbind, NA)
-    own <- rep(c(own, FALSE), length(own))
-  }
-  statistics <- do.call(cbind, statistics)
-  for (k in which(own)[failed]) statistics[1, k] <- min(statistics[, k])
-  p <- lapply(permutation_p(statistics, about$correction), `[`, own)
+  each <- lapply(seq_along(parts[[1]]$statistics), function(way) {
+    statistics <- lapply(parts, \(part) part$statistics[[way]])
+    own <- rep(TRUE, length(statistics))
+    if (about$generalise) {
+      # An empty column ends the clusters of each training window.
+      statistics <- lapply(statistics, cbind, NA)
+      own <- rep(c(own, FALSE), length(own))
+    }
+    statistics <- do.call(cbind, statistics)
+    for (k in which(own)[failed]) statistics[1, k] <- min(statistics[, k])
+    lapply(permutation_p(statistics, about$correction), `[`, own)
+  })
+  p <- do.call(Map, c(pmax, each))
   # Shuffles cannot tell tuning from drift where runs are too few.
   drift_p <- unlist(lapply(parts, `[[`, "drift_p"))
   data.frame(

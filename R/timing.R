@@ -185,7 +185,7 @@ plan_timing <- function(design, index, about, settings) {
     if (!is.null(bins)) unit$plan <- plan(cbind(unit$count, bins))
   }
   if (about$method == "metric") {
-    unit$relabellings <- plan_relabellings(unit$plan)
+    unit$relabellings <- shuffled_labels(unit$plan)
     unit$seed <- draw_seed()
   } else {
     # Runs fix the folds. Otherwise their luck matters only with few trials.

@@ -34,9 +34,9 @@ std::unique_ptr<Responses> as_responses(const Rcpp::List& source);
 
 // `plan` is from shuffle_plan() in R.
 inline ShufflePlan as_plan(const Rcpp::List& plan) {
-  return {from_zero(plan["group"]),      from_zero(plan["trials"]),
+  return {from_zero(plan["group"]), from_zero(plan["trials"]),
           Rcpp::as<bool>(plan["shift"]), from_zero(plan["label"]),
-          as_seed(plan["seed"]),         plan.containsElementNamed("apart")};
+          as_seed(plan["seed"])};
 }
 
 inline Correction as_correction(const std::string& name) {

@@ -190,7 +190,7 @@ Rcpp::List cpp_cross_validate(SEXP features, Rcpp::List tests, Rcpp::List plan,
       Named("blind_error") = to_r(first.blind_error));
 }
 
-// `moves` is from plan_relabellings() in R. The first row is the observed one.
+// `moves` is one of plan_relabellings() in R. The first row is the observed.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_decoder_statistics(SEXP features, Rcpp::List tests,
                                            Rcpp::List plan, Rcpp::List moves,
@@ -203,7 +203,8 @@ Rcpp::NumericMatrix cpp_decoder_statistics(SEXP features, Rcpp::List tests,
       from_zero(moves["item"]),   {},
       from_zero(plan["fold"]),    permutations + 1};
   for (const Rcpp::List own : labellings) {
-    shuffles.labellings.push_back({from_zero(own["y"]), own["contrasts"]});
+    shuffles.labellings.push_back(
+        {from_zero(own["y"]), from_zero(own["level"]), own["contrasts"]});
   }
   Context context = make_context(control);
   return to_r(decoder_statistics(context, as_design(plan), shuffles,

@@ -160,8 +160,7 @@ void Shuffles::shift(const ShufflePlan& plan, int first, Context& context) {
     }
     each_group(by_group_, group, [&](std::size_t from, std::size_t to) {
       int* const own = &mixed[from];
-      const double share = plan.apart && turn > 0 ? random.uniform() : turn;
-      std::rotate(own, own + static_cast<int>(share * (to - from)),
+      std::rotate(own, own + static_cast<int>(turn * (to - from)),
                   own + (to - from));
     });
     for (std::size_t at = 0; at < mixed.size(); ++at) {

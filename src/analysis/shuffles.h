@@ -20,8 +20,6 @@ struct ShufflePlan {
   // fixed cycle, many shifts only rename them: so the runs are reordered too.
   std::vector<int> label;
   std::uint64_t seed = 0;
-  // Does each group shift by a share of its own, as stretches of time may?
-  bool apart = false;
 };
 
 // The relabellings first..first+count-1 of a plan; number 0 changes nothing.

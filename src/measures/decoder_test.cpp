@@ -207,9 +207,11 @@ Matrix agreement(const Matrix& divided, const Matrix& tested,
 // Calls use(k, agreement) for the relabellings first + k, on any thread.
 template <typename Use>
 void each_agreement(Context& context, const DecoderShuffles& shuffles,
-                    const std::vector<int>& labels, const Matrix& divided,
+                    const Labelling& labelling, const Matrix& divided,
                     const Matrix& tested, int first, int count,
                     const Use& use) {
+  const std::vector<int>& labels = labelling.y;
+  const int kinds = *std::max_element(labels.begin(), labels.end()) + 1;
   context.parallel_for(
       (count + kBatch - 1) / kBatch, [&](std::size_t batch, int) {
         const int from = batch * kBatch;
@@ -220,7 +222,7 @@ void each_agreement(Context& context, const DecoderShuffles& shuffles,
           context.checkpoint();
           for (std::size_t i = 0; i < y.size(); ++i) {
             const int donor = shuffles.first[drawn.donors(k)[shuffles.item[i]]];
-            y[i] = labels[donor];
+            y[i] = labelling.level[i] * kinds + labels[donor];
             if (!shuffles.plan.shift) fold[i] = shuffles.fold[donor];
           }
           use(from + k, agreement(divided, tested, y, fold));
@@ -233,12 +235,11 @@ void each_agreement(Context& context, const DecoderShuffles& shuffles,
 Matrix evidence_of(const Algebra& algebra, const DecoderShuffles& shuffles,
                    const Labelling& labelling, const Family& family,
                    const Matrix& tested) {
-  const std::vector<int>& labels = labelling.y;
   const double contrasts = labelling.contrasts;
   Context& context = algebra.context();
   const Index features = tested.rows(), blocks = family.freedom.size();
   Matrix pilots(kPilots, features);
-  each_agreement(context, shuffles, labels, family.divided, tested,
+  each_agreement(context, shuffles, labelling, family.divided, tested,
                  shuffles.count, kPilots,
                  [&](int k, const Matrix& own) { pilots.row(k) = own.col(0); });
   const Eigen::ArrayXd chance = centre_columns(pilots);
@@ -251,7 +252,7 @@ Matrix evidence_of(const Algebra& algebra, const DecoderShuffles& shuffles,
   const double slope = sd > kLeastSd ? one.slope / sd : 0;
 
   Matrix out(shuffles.count, blocks + 1);
-  each_agreement(context, shuffles, labels, family.divided, tested, 0,
+  each_agreement(context, shuffles, labelling, family.divided, tested, 0,
                  shuffles.count, [&](int row, const Matrix& own) {
                    out.row(row).head(blocks) = own.colwise().sum();
                    Matrix each = slope * (own.col(0).array() - chance);

@@ -15,8 +15,8 @@
 namespace infobound {
 
 struct Labelling {
-  // By trial, from 0.
-  std::vector<int> y;
+  // By trial, from 0. A class is a label at one level, and only labels move.
+  std::vector<int> y, level;
   // In how many ways its classes can differ, at least 1.
   double contrasts;
 };
@@ -36,7 +36,7 @@ struct DecoderShuffles {
 
 // Relabellings by tests: the log of a sum of approximate Bayes factors. They
 // follow the decoder's own candidates, over shrinkages, many or few tuned
-// features, and any kernels. Any such statistic gives an exact test.
+// features, and any kernels. All relabellings are treated alike.
 // Reports its work.
 Matrix decoder_statistics(Context& context, const DecoderDesign& design,
                           const DecoderShuffles& shuffles,

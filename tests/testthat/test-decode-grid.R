@@ -135,3 +135,14 @@ test_that("a measured stimulus that cannot be decoded is refused", {
   expect_refusal(mi_decode(1:20, continuous(matrix(1:60, 20))), "dimensions")
   expect_refusal(mi_decode(1:20, sin(1:20)), "continuous")
 })
+
+test_that("rounding errors do not part equal values", {
+  withr::local_seed(8)
+  angle <- sample(rep(0:7 * pi / 4, 12))
+  x <- heading_counts(angle * 180 / pi, 6)
+  turned <- angle + 0.1 + 2 * pi * sample(-2:2, 96, TRUE)
+  clock <- stats::runif(96, 0, 100)
+  for (y in list(circular(turned, 2 * pi), continuous(angle + clock - clock))) {
+    expect_equal(mi_decode(x, y, folds = 3)$ceiling, 3)
+  }
+})

@@ -50,7 +50,7 @@ test_that("the statistic is that of a literal sum over pairs of trials", {
       group = seq_along(y), runs = FALSE, glides = FALSE, decoder = "linear",
       root_offset = NaN
     )
-    moves <- plan_relabellings(plan)
+    moves <- plan_relabellings(plan)[[1]]
     expected <- vapply(tests, function(tested) {
       literal_statistics(tests[[1]], tested, plan, moves, 40)
     }, numeric(41))
@@ -96,4 +96,34 @@ test_that("silent units have a p-value of 1", {
   x <- recording_of_counts(cbind(0, rep(1:3, 10)), stimulus = rep(1:2, 15))
   scan <- mi_decode_scan(x, width = 0.1, permutations = 19)
   expect_identical(scan$p_value[1], 1)
+})
+
+test_that("drift does not pass for a code when a condition cuts up the runs", {
+  withr::local_seed(4)
+  slow <- \() c(stats::filter(rnorm(240), 0.95, "recursive")) / 3
+  p <- function(tuning) {
+    y <- rep(sample(rep(1:3, 8)), each = 10)
+    counts <- replicate(6, rpois(240, 4 * exp(0.7 * slow() + tuning * y)))
+    z <- slow()
+    mi_decode_scan(
+      recording_of_units(counts, stimulus = y, z),
+      width = 0.1, folds = 3, permutations = 19, condition = continuous(z),
+      decoder = "linear"
+    )$p_value
+  }
+  expect_level(replicate(50, p(0)) <= 0.05)
+  expect_equal(p(0.7), 0.05)
+})
+
+test_that("a wandering stimulus keeps its path when it is relabelled", {
+  withr::local_seed(5)
+  path <- c(stats::filter(rnorm(600), 0.95, "recursive"))
+  roles <- list(stimulus = rlang::quo(continuous(path)))
+  x <- matrix(rpois(1200, 3), 600)
+  plan <- decoding_data(x, roles, NULL, FALSE, FALSE, decoding_settings())$plan
+  expect_gte(max(plan$fold), 3)
+  ways <- plan_relabellings(plan)
+  expect_length(ways, 1)
+  donors <- draw_shuffles(ways[[1]]$shuffles, 20, 1)
+  expect_identical(max(colSums(diff(donors) != 1)), 1)
 })
