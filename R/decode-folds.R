@@ -47,8 +47,8 @@ assign_folds <- function(design, units, rows, drift, trials, settings) {
 #'
 #' @param timeline Integer vector of rows, in order of time.
 #' @inheritParams plan_population
-#' @return As `number_runs()`. A measured stimulus has no runs to keep whole, so
-#'   its trials are numbered, and `fewest` counts its visits to each side.
+#' @return As `number_runs()`. For a measured stimulus, `number` is the trial at
+#'   which it came to its cell, and `fewest` counts its visits to each side.
 #' @noRd
 stimulus_runs <- function(timeline, trials) {
   y <- trials$y[timeline]
@@ -57,10 +57,11 @@ stimulus_runs <- function(timeline, trials) {
     runs <- number_runs(y)
     return(c(runs, list(fewest = min(runs$of))))
   }
-  list(
-    number = seq_along(y), of = length(y),
-    fewest = count_visits(grid$places[y, , drop = FALSE], grid$periods)
-  )
+  fewest <- count_visits(grid$places[y, , drop = FALSE], grid$periods)
+  # A stop stays in one fold, unless it is so long that it might empty the next.
+  longest <- max(length(y) %/% max(fewest, 1), 1)
+  waited <- (sequence(rle(as.integer(y))$lengths) - 1) %% longest
+  list(number = seq_along(y) - waited, of = length(y), fewest = fewest)
 }
 
 #' Refuse responses that drift where runs are too few to hold out

@@ -10,14 +10,18 @@
 #'
 #' @param plan List from `plan_decoding()`.
 #' @return A list of one or two lists: the `shuffles` of items, which are trials
-#'   or whole groups; each item's `first` trial; and each trial's `item`.
+#'   or whole groups; each item's `first` trial; and each trial's `item`. The
+#'   first suits a refit of the decoder on the plan's folds.
 #' @noRd
 plan_relabellings <- function(plan) {
   conditional <- length(unique(plan$stratum)) > 1
-  c(
-    if (conditional || !plan$glides) list(shuffled_labels(plan)),
-    if (plan$glides || (conditional && plan$runs)) list(shifted_labels(plan))
-  )
+  if (plan$glides) {
+    c(list(shifted_labels(plan)), if (conditional) list(shuffled_labels(plan)))
+  } else if (plan$runs && conditional) {
+    list(shuffled_labels(plan), shifted_labels(plan))
+  } else {
+    list(shuffled_labels(plan))
+  }
 }
 
 #' Shuffles that keep a plan's folds, groups and condition as they were

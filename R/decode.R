@@ -43,9 +43,10 @@
 #' the truth, in the stimulus's own unit and the short way round a circle.
 #'
 #' If the stimulus varies slowly, folds are stretches of time, so that a trial's
-#' neighbours cannot give it away. It must then visit each side of its range
-#' three times, or it is treated like stimuli with too few runs (see Drift).
-#' Units recorded apart are joined only at values that they share.
+#' neighbours cannot give it away, and a stop stays in one of them. The stimulus
+#' must then visit each side of its range three times, or it is treated like
+#' stimuli with too few runs (see Drift). Units recorded apart are joined only
+#' at values that they share.
 #'
 #' @section The interval:
 #' It is a t interval over the held-out trials, or over `groups`. Its lower end

@@ -1,4 +1,4 @@
-# The speed and power of mi_decode_scan()'s permutation test.
+# The speed, power and false alarms of mi_decode_scan()'s permutation test.
 # From the repository's root: Rscript bench/decode-permutations.R [LIBRARY]
 # LIBRARY holds another version, which is timed on 4 permutations. Needs callr.
 other <- commandArgs(trailingOnly = TRUE)
@@ -50,11 +50,42 @@ power <- function(runs) {
     }, 0) <= 0.05)
   }, 0)
 }
+
+false_alarms <- function(runs, windows, n = 400) {
+  slow <- \() counts_of(4 * exp(0.7 * replicate(8, wander(n, 60))))
+  steady <- \() matrix(rpois(n * 8, 3), n)
+  path <- \() wander(n, 12)
+  turns <- \() cumsum(rnorm(n, 0, 25)) %% 360
+  blocks <- \() rep(sample(rep(1:4, n / 40)), each = 10)
+  unequal <- \() sample(rep(1:4, n * c(14, 4, 1, 1) / 20))
+  measured <- quote(continuous(stimulus))
+  given <- quote(continuous(z))
+  cases <- list(
+    unequal = list(steady, unequal, "stimulus"),
+    path = list(slow, path, measured),
+    heading = list(slow, turns, quote(circular(stimulus))),
+    path_given = list(slow, path, measured, given = given),
+    runs_given = list(slow, blocks, "stimulus", given = given)
+  )
+  vapply(cases, function(case) {
+    set.seed(1)
+    mean(replicate(runs, {
+      x <- recording_of(replicate(windows, case[[1]](), FALSE), case[[2]]())
+      x$trials$z <- wander(n, 10)
+      mi_decode_scan(
+        x, !!case[[3]],
+        width = 0.1, permutations = 19, folds = 4, decoder = "linear",
+        condition = !!case$given
+      )$p_value
+    }) <= 0.05)
+  }, 0)
+}
 # nolint end
 
 own <- with_version(speed, NULL, c(199, 999))
 print(own, digits = 3)
 print(with_version(power, NULL, 100))
+print(with_version(false_alarms, NULL, 30, 20))
 if (length(other) > 0) {
   theirs <- with_version(speed, other, 4)
   each <- (theirs[, "4"] - theirs[, "0"]) / 4

@@ -119,10 +119,12 @@ also have a bound above zero, or its p-value is 1.
 
 Labels stay within \code{groups} that mix stimuli, and move by whole groups
 otherwise, as they do by whole runs if stimuli came in runs and the responses
-drift. A measured stimulus that varies slowly is shifted within each stretch
-of time. Where runs are too few to hold out, no p-value is below that of the
-verdict on drift. \code{p_adjusted} is corrected as in \code{\link[=bbmi_scan]{bbmi_scan()}}, over all
-rows; a cluster runs along the test time.
+drift. A measured stimulus that varies slowly is instead shifted along the
+whole session. With a \code{condition}, shuffles stay within its levels, which
+breaks up a slow stimulus or runs. Those are therefore tested by shifts as
+well, and the larger p-value is given. Where runs are too few to hold out, no
+p-value is below that of the verdict on drift. \code{p_adjusted} is corrected as
+in \code{\link[=bbmi_scan]{bbmi_scan()}}, over all rows; a cluster runs along the test time.
 
 Jobs go to your \code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}, and give the same
 results there.

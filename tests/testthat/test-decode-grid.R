@@ -146,3 +146,29 @@ test_that("rounding errors do not part equal values", {
     expect_equal(mi_decode(x, y, folds = 3)$ceiling, 3)
   }
 })
+
+test_that("a stop stays in one fold, and a very long one empties none", {
+  withr::local_seed(9)
+  folds <- function(y) {
+    x <- matrix(stats::rpois(2 * length(y), 3), ncol = 2)
+    mi_decode(x, continuous(y), folds = 4, decoder = "linear")$trials$fold
+  }
+  y <- rep(rep(c(1, 4, 9, 6, 2), 6), each = 9)
+  fold <- folds(y)
+  expect_true(all(diff(y)[diff(fold) != 0] != 0))
+  expect_identical(max(fold), 4L)
+  expect_identical(max(folds(c(rep(1, 900), y))), 4L)
+})
+
+test_that("the null of a slow stimulus with a condition is near zero", {
+  withr::local_seed(10)
+  angle <- cumsum(stats::rnorm(400, 0, 25)) %% 360
+  z <- c(stats::filter(stats::rnorm(400), 0.95, "recursive"))
+  x <- recording_of_units(heading_counts(angle), angle, z)
+  # Each has one refit, whose shift may be so small that it keeps the code.
+  nulls <- replicate(3, mi_decode_scan(
+    x, circular(angle), 0.1,
+    permutations = 19, condition = continuous(z), decoder = "linear"
+  )$null)
+  expect_lt(stats::median(nulls), 0.05)
+})
