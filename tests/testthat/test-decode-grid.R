@@ -135,3 +135,40 @@ test_that("a measured stimulus that cannot be decoded is refused", {
   expect_refusal(mi_decode(1:20, continuous(matrix(1:60, 20))), "dimensions")
   expect_refusal(mi_decode(1:20, sin(1:20)), "continuous")
 })
+
+test_that("rounding errors do not part equal values", {
+  withr::local_seed(8)
+  angle <- sample(rep(0:7 * pi / 4, 12))
+  x <- heading_counts(angle * 180 / pi, 6)
+  turned <- angle + 0.1 + 2 * pi * sample(-2:2, 96, TRUE)
+  clock <- stats::runif(96, 0, 100)
+  for (y in list(circular(turned, 2 * pi), continuous(angle + clock - clock))) {
+    expect_equal(mi_decode(x, y, folds = 3)$ceiling, 3)
+  }
+})
+
+test_that("a stop stays in one fold, and a very long one empties none", {
+  withr::local_seed(9)
+  folds <- function(y) {
+    x <- matrix(stats::rpois(2 * length(y), 3), ncol = 2)
+    mi_decode(x, continuous(y), folds = 4, decoder = "linear")$trials$fold
+  }
+  y <- rep(rep(c(1, 4, 9, 6, 2), 6), each = 9)
+  fold <- folds(y)
+  expect_true(all(diff(y)[diff(fold) != 0] != 0))
+  expect_identical(max(fold), 4L)
+  expect_identical(max(folds(c(rep(1, 900), y))), 4L)
+})
+
+test_that("the null of a slow stimulus with a condition is near zero", {
+  withr::local_seed(10)
+  angle <- cumsum(stats::rnorm(400, 0, 25)) %% 360
+  z <- c(stats::filter(stats::rnorm(400), 0.95, "recursive"))
+  x <- recording_of_units(heading_counts(angle), angle, z)
+  # Each has one refit, whose shift may be so small that it keeps the code.
+  nulls <- replicate(3, mi_decode_scan(
+    x, circular(angle), 0.1,
+    permutations = 19, condition = continuous(z), decoder = "linear"
+  )$null)
+  expect_lt(stats::median(nulls), 0.05)
+})
