@@ -16,7 +16,8 @@ count_unit_words <- function(unit, bins, about, control) {
   observed <- lapply(found$observed, drop)
   scale <- from_nats(1, about$base) / (about$word_lengths * about$step)
   scale[observed$singletons > 0.1] <- NA
-  bias <- colMeans(found$surrogate$information)
+  # The noise entropy takes the correction, and cannot fall below zero.
+  bias <- pmax(colMeans(found$surrogate$information), -observed$noise)
   estimate <- (observed$information - bias) * scale
   covariance <- word_covariance(found, bias) * outer(scale, scale)
   sd <- sqrt(diag(covariance))

@@ -59,8 +59,9 @@ Rcpp::NumericMatrix cpp_responses(Rcpp::List source, Rcpp::List windows) {
   const auto responses = as_responses(source);
   Rcpp::NumericMatrix values(Rf_length(source["trials"]), edges.size());
   double* out = values.begin();
-  for (const Window window : edges) {
-    for (const double value : responses->in(window)) {
+  for (std::size_t k = 0; k < edges.size(); ++k) {
+    if (k % 16 == 0) Rcpp::checkUserInterrupt();
+    for (const double value : responses->in(edges[k])) {
       *out++ = std::isnan(value) ? NA_REAL : value;
     }
   }

@@ -25,9 +25,9 @@ class Words {
 
   int length() const { return length_; }
   int starts() const { return raster_.bins - length_ + 1; }
-  int trials() const { return raster_.trials; }
   int distinct() const { return distinct_; }
-  const int* at(int start) const { return &ids_[start * raster_.trials]; }
+  // By start. A trial's words lie together, since each is turned on its own.
+  const int* of(int trial) const { return &ids_[trial * raster_.bins]; }
 
   // Each word keeps a list of the longer ones that it begins.
   void lengthen(Context& context) {
@@ -39,15 +39,16 @@ class Words {
     const int* const letters = &raster_.letters[length_++ * raster_.trials];
     for (int k = 0; k < starts() * raster_.trials; ++k) {
       if (k % 65536 == 0) context.checkpoint();
-      int* link = &first[ids_[k]];
+      int& id = ids_[k % raster_.trials * raster_.bins + k / raster_.trials];
+      int* link = &first[id];
       while (*link >= 0 && longer[*link].letter != letters[k]) {
         link = &longer[*link].next;
       }
       if (*link < 0) {
-        ids_[k] = *link = static_cast<int>(longer.size());
+        id = *link = static_cast<int>(longer.size());
         longer.push_back({letters[k], -1});
       } else {
-        ids_[k] = *link;
+        id = *link;
       }
     }
     distinct_ = static_cast<int>(longer.size());
@@ -61,10 +62,18 @@ class Words {
 
 // Where the words of one repeat are read from.
 struct Repeat {
-  int trial, turn;
+  const int* words;
+  int turn;
 };
 // The repeats of each stimulus of one pool.
 using Stimuli = std::vector<std::vector<Repeat>>;
+
+struct Pool {
+  Stimuli stimuli;
+  std::vector<Repeat> left_out;
+};
+// Each word of a pool's trials, with its count. No turn or shuffle changes it.
+using Totals = std::vector<std::pair<int, int>>;
 
 int trials_in(const Stimuli& stimuli) {
   std::size_t trials = 0;
@@ -72,22 +81,23 @@ int trials_in(const Stimuli& stimuli) {
   return static_cast<int>(trials);
 }
 
-std::vector<Stimuli> resampled(const Raster& raster,
-                               const std::vector<int>& group,
-                               const Resampling& how, int starts,
-                               Random random) {
+std::vector<Pool> resampled(const Raster& raster, const Words& words,
+                            const std::vector<int>& group,
+                            const Resampling& how, Random random) {
   std::vector<int> donor(raster.trials);
   std::iota(donor.begin(), donor.end(), 0);
-  std::vector<Stimuli> pools;
+  std::vector<Pool> pools;
   auto edge = raster.stimulus_edges.begin();
   for (std::size_t p = 1; p < raster.pool_edges.size(); ++p) {
     const int end = raster.pool_edges[p];
     if (how.relabel) random.shuffle(&donor[*edge], end - *edge);
-    for (pools.emplace_back(); *edge < end; ++edge) {
-      std::vector<Repeat>& repeats = pools.back().emplace_back();
+    for (Pool& pool = pools.emplace_back(); *edge < end; ++edge) {
+      std::vector<Repeat>& repeats = pool.stimuli.emplace_back();
       for (int i = edge[0]; i < edge[1]; ++i) {
-        const int turn = static_cast<int>(how.turn * random.uniform() * starts);
-        if (group[i] != how.without) repeats.push_back({donor[i], turn});
+        const int turn =
+            static_cast<int>(how.turn * random.uniform() * words.starts());
+        (group[i] == how.without ? pool.left_out : repeats)
+            .push_back({words.of(donor[i]), turn});
       }
     }
   }
@@ -104,25 +114,34 @@ class WordCounter {
         class_(words.distinct()),
         found_(words.distinct() + 1) {}
 
+  Totals totals(const Stimuli& stimuli) {
+    for (int start = 0; start < words_.starts(); ++start) {
+      if (start % 16 == 0) context_.checkpoint();
+      for (const auto& repeats : stimuli) count(repeats, start);
+    }
+    Totals result;
+    take_counts([&](int id, int k) { result.emplace_back(id, k); });
+    return result;
+  }
+
   // Adds the pool's entropies, times `share`.
-  void add(const Stimuli& stimuli, bool whole, double share,
+  void add(const Pool& pool, const Totals& totals, bool whole, double share,
            WordEntropy& entropy) {
     members_.assign(1, 0);
-    if (whole) add_total(stimuli, share, entropy);
-    add_noise(stimuli, whole, share, entropy);
+    if (whole) add_total(pool, totals, share, entropy);
+    add_noise(pool.stimuli, whole, share, entropy);
   }
 
  private:
   // Counts the repeats' words at one time. It has no branch, for speed.
-  void count(const std::vector<Repeat>& repeats, int start, bool turned) {
-    const int starts = words_.starts(), trials = words_.trials();
-    const int* const ids = words_.at(0);
+  void count(const std::vector<Repeat>& repeats, int start) {
+    const int starts = words_.starts();
     int* const counts = counts_.data();
     int* found = found_.data() + distinct_;
     for (const Repeat repeat : repeats) {
-      int at = start + turned * repeat.turn;
+      int at = start + repeat.turn;
       at -= starts * (at >= starts);
-      const int id = *found = ids[at * trials + repeat.trial];
+      const int id = *found = repeat.words[at];
       found += counts[id]++ == 0;
     }
     distinct_ = found - found_.data();
@@ -138,16 +157,19 @@ class WordCounter {
   }
 
   // It also sorts the words into classes.
-  void add_total(const Stimuli& stimuli, double share, WordEntropy& entropy) {
-    const double n = 1.0 * trials_in(stimuli) * words_.starts();
-    for (int start = 0; start < words_.starts(); ++start) {
-      if (start % 16 == 0) context_.checkpoint();
-      for (const auto& repeats : stimuli) count(repeats, start, false);
+  void add_total(const Pool& pool, const Totals& totals, double share,
+                 WordEntropy& entropy) {
+    const double n = 1.0 * trials_in(pool.stimuli) * words_.starts();
+    for (const auto& [id, k] : totals) counts_[found_[distinct_++] = id] = k;
+    for (const Repeat repeat : pool.left_out) {
+      context_.checkpoint();
+      for (int at = 0; at < words_.starts(); ++at) --counts_[repeat.words[at]];
     }
     const double psi = digamma(n);
     std::array<double, 3> rare = {};
     take_counts([&](int id, int k) {
       if (id % 65536 == 0) context_.checkpoint();
+      if (k == 0) return;
       if (k <= 2) ++rare[k];
       entropy.total += share * k / n * (psi - digamma(k));
       const double rank = std::log(k + 0.5) / std::log(kClassRatio);
@@ -168,7 +190,7 @@ class WordCounter {
         members_.size(), std::vector<double>(repeats.size() + 1));
     for (int start = 0; start < starts; ++start) {
       if (start % 16 == 0) context_.checkpoint();
-      count(repeats, start, true);
+      count(repeats, start);
       take_counts([&](int id, int k) { ++pairs[class_[id]][k]; });
     }
     return pairs;
@@ -217,6 +239,17 @@ class WordCounter {
   std::vector<int> members_;
 };
 
+std::vector<Totals> pool_totals(Context& context, const Raster& raster,
+                                const Words& words,
+                                const std::vector<int>& group) {
+  WordCounter counter(context, words);
+  std::vector<Totals> totals;
+  for (const Pool& pool : resampled(raster, words, group, {}, Random(0, 0))) {
+    totals.push_back(counter.totals(pool.stimuli));
+  }
+  return totals;
+}
+
 }  // namespace
 
 std::vector<WordEntropy> word_entropies(
@@ -228,14 +261,17 @@ std::vector<WordEntropy> word_entropies(
   Words words(raster);
   for (std::size_t l = 0; l < lengths.size(); ++l) {
     while (words.length() < lengths[l]) words.lengthen(context);
+    const std::vector<Totals> totals =
+        pool_totals(context, raster, words, group);
     context.parallel_for(resamplings.size(), [&](std::size_t k, int) {
-      const std::vector<Stimuli> pools = resampled(
-          raster, group, resamplings[k], words.starts(), Random(seed, k));
+      const std::vector<Pool> pools =
+          resampled(raster, words, group, resamplings[k], Random(seed, k));
       double trials = 0;
-      for (const Stimuli& pool : pools) trials += trials_in(pool);
+      for (const Pool& pool : pools) trials += trials_in(pool.stimuli);
       WordCounter counter(context, words);
-      for (const Stimuli& pool : pools) {
-        counter.add(pool, resamplings[k].whole, trials_in(pool) / trials,
+      for (std::size_t p = 0; p < pools.size(); ++p) {
+        counter.add(pools[p], totals[p], resamplings[k].whole,
+                    trials_in(pools[p].stimuli) / trials,
                     result[l * resamplings.size() + k]);
       }
       context.finish_work();
