@@ -129,27 +129,33 @@ alarms <- function(n = 200) {
   }
 }
 
-weights <- function(n = 400) {
+weighted_link <- function(sender, w, n = 400) {
   s <- sample(rep_len(1:4, n))
+  draw <- function(sd) matrix(rnorm(n * 18, 0, sd), n)
   signal <- outer(s, 1:18 %in% 7:12)
-  noise <- matrix(rnorm(n * 18, 0, 2), n)
-  own <- matrix(rnorm(n * 18, 0, 2), n)
-  show("signal", "noise", "sender", "lag", "estimate", "null", "p")
-  for (w in list(0:1, c(0.5, 1), c(1, 1), c(2, 1), 1:0, c(1, 0.5), 1:2)) {
-    receiver <- own + delayed(w[1] * signal + w[2] * noise, 5)
-    x <- signal_trials(
-      simplify2array(list(signal, signal + noise, receiver)), s,
-      sample_rate = 100, units = c("part", "sum", "receiver")
-    )
-    found <- mi_feature_transfer(
-      x, c("part", "sum"), "receiver",
-      lag = 3:7 / 100, window = c(0.04, 0.17), permutations = 99
-    )
-    best <- summary(found)
-    at_five <- subset(tidy(found), lag == 0.05 & start > 0.105 & start < 0.155)
-    for (k in 1:2) {
-      means <- colMeans(at_five[at_five$from == best$from[k], c(6, 10)])
-      show(w, best$from[k], best$lag[k], round(means, 3), best$p_adjusted[k])
+  if (sender == "Noisy signal") signal <- signal * (1 + draw(0.4))
+  noise <- draw(2)
+  both <- list(
+    signal + (sender == "Sum") * noise,
+    draw(2) + delayed(w[1] * signal + w[2] * noise, 5)
+  )
+  found <- mi_feature_transfer(
+    signal_trials(simplify2array(both), s, 100), 1, 2,
+    lag = 4:6 / 100, window = c(0.05, 0.18), permutations = 99
+  )
+  own <- found[found$lag == 0.05 & abs(found$start - 0.13) < 0.025, ]
+  c(
+    mean(own$estimate), mean(own$null), summary(found)$lag == 0.05,
+    any(own$p_adjusted <= 0.05)
+  )
+}
+
+weights <- function() {
+  show("sender", "signal", "noise", "estimate", "null", "true lag", "passes")
+  for (sender in c("Signal", "Noisy signal", "Sum")) {
+    for (w in list(0:1, c(0.5, 1), c(1, 1), 1:0, 1:2)) {
+      found <- replicate(runs, weighted_link(sender, w))
+      show(sender, w, round(rowMeans(found[1:2, ]), 3), rowSums(found[3:4, ]))
     }
   }
 }

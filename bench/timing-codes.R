@@ -1,4 +1,5 @@
-# Rscript bench/timing-codes.R [codes|rates|history|speed]; see timing-codes.md.
+# Rscript bench/timing-codes.R [codes|rates|history|waves|speed]
+# See timing-codes.md.
 library(infobound)
 options(infobound.threads = 1, cli.progress_show_after = Inf)
 set.seed(1)
@@ -131,6 +132,27 @@ history <- function(runs = 40, lengths = c(4, 10)) {
   }
 }
 
+waves <- function(runs = 40) {
+  p <- 0.15 * (1.01 + sin(1:600 / 6))
+  show("word", "repeats", "truth", "mean", "covered")
+  for (length in c(4, 10)) {
+    words <- as.matrix(expand.grid(rep(list(0:1), length)))
+    at <- t(embed(p, length))
+    chance <- exp(words %*% log(at) + (1 - words) %*% log(1 - at))
+    truth <- mean(colSums(chance * log2(chance / rowMeans(chance)))) /
+      (0.003 * length)
+    for (repeats in c(20, 80)) {
+      fits <- do.call(rbind, replicate(runs, simplify = FALSE, {
+        tidy(direct(raster(p, repeats), length))
+      }))
+      show(
+        length, repeats, round(c(truth, mean(fits$estimate)), 1),
+        sum(fits$conf_low < truth & truth < fits$conf_high)
+      )
+    }
+  }
+}
+
 speed <- function() {
   seconds <- function(code) round(sum(system.time(code)[1:2]), 2)
   for (repeats in c(20, 200)) {
@@ -147,5 +169,7 @@ speed <- function() {
 }
 
 parts <- commandArgs(TRUE)
-if (length(parts) == 0) parts <- c("codes", "rates", "history", "speed")
+if (length(parts) == 0) {
+  parts <- c("codes", "rates", "history", "waves", "speed")
+}
 for (part in parts) match.fun(part)()
