@@ -90,7 +90,7 @@ word_covariance <- function(found, bias) {
   diag(sampling) <- pmax(diag(sampling), diag(chance))
   # Each correction may be wrong by as much as its own size.
   corrections <- rbind(
-    bias, found$observed$misfit, found$observed$total_unseen
+    bias, found$observed$doubt, found$observed$total_unseen
   )
   sampling + chance / word_surrogates + crossprod(corrections)
 }

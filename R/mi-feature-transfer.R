@@ -10,7 +10,9 @@
 #' ago, that the receiver has now, and that the receiver did not have then. It
 #' can be no more than what the sender's past tells about the receiver's
 #' present. So it shows when information *arrives*: a link that has long carried
-#' the same message transfers nothing new.
+#' the same message transfers nothing new. A sender is one unit or channel, so
+#' noise that it mixes with its signal lowers the amount, most of all if the
+#' receiver gets the signal without that noise.
 #'
 #' What several responses share is the redundancy of Williams and Beer, on
 #' tables from the posterior of [bbmi()]. `sd` comes from draws of those tables.
@@ -42,8 +44,12 @@
 #' and not for its edges. Without permutations, nothing is called significant.
 #'
 #' A common input that changes within the trial, and reaches the sender first,
-#' still looks like a link. If you recorded it, pass it as `given`. A link shows
-#' only in the noise that it passes on, so a sender with none cannot be tested.
+#' still looks like a link. If you recorded it, pass it as `given`.
+#'
+#' A link shows only in the sender's noise that it passes on. If it passes none,
+#' the estimate stays at `null` and is not significant. The test is also weak if
+#' nearly all the sender's spikes fall in one window, since their number could
+#' then be a gain.
 #'
 #' @section Limits:
 #' 10,000 pairs of time and lag, 2 million rows, 100 stimuli and 10,000

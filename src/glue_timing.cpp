@@ -76,6 +76,6 @@ Rcpp::List cpp_word_entropies(Rcpp::IntegerMatrix counts, Rcpp::List plan,
   add("singletons", &WordEntropy::singletons);
   add("noise_seen", &WordEntropy::noise_seen);
   add("noise", &WordEntropy::noise);
-  add("misfit", &WordEntropy::misfit);
+  add("doubt", &WordEntropy::doubt);
   return result;
 }

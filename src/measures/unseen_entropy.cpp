@@ -43,6 +43,7 @@ class Mixture {
   Mixture(Context& context, const Samples& samples);
 
   Weights likeliest_beta() const;
+  Weights likeliest_two_states() const;
   // By expectation and maximisation.
   Weights refined(Weights weights) const;
   double unseen_entropy(const Weights& weights) const;
@@ -56,6 +57,9 @@ class Mixture {
 
   void lay_grid(const Samples& samples);
   Weights beta(double log_shape) const;
+  Weights two_states(double rise) const;
+  template <typename Family>
+  Weights likeliest(const Family& family, double near, double far) const;
 
   Context& context_;
   std::vector<double> log_p_, log_q_;
@@ -127,11 +131,43 @@ Weights Mixture::beta(double log_shape) const {
   return Weights::Map(weights.data(), weights.size()).cwiseMax(kLeastWeight);
 }
 
-// By golden section, from an event that is all or none to one that is constant.
+// The high state is exp(rise) times the mean. The low one is as far below the
+// mean, or else at the foot of the grid.
+Weights Mixture::two_states(double rise) const {
+  Weights weights = Weights::Constant(log_p_.size(), kLeastWeight);
+  const auto place = [&](double p, double weight) {
+    const auto above =
+        std::lower_bound(log_p_.begin() + 1, log_p_.end() - 1, std::log(p));
+    const double from = std::exp(above[-1]), to = std::exp(*above);
+    const double share = std::clamp((p - from) / (to - from), 0.0, 1.0);
+    weights[above - log_p_.begin()] += weight * share;
+    weights[above - log_p_.begin() - 1] += weight * (1 - share);
+  };
+  const double mean = std::exp(log_p_[centre_]), high = mean * std::exp(rise);
+  const double often = std::min(0.5, mean / high);
+  place(high, often);
+  place(std::max((mean - often * high) / (1 - often), kLeastWeight), 1 - often);
+  return weights;
+}
+
+// From an event that is constant to one that is all or none.
 Weights Mixture::likeliest_beta() const {
-  const auto fit = [&](double log_shape) {
+  return likeliest([&](double log_shape) { return beta(log_shape); },
+                   std::log(100.0), log_p_[centre_] + log_q_[centre_] - 9);
+}
+
+Weights Mixture::likeliest_two_states() const {
+  return likeliest([&](double rise) { return two_states(rise); }, 0,
+                   -log_p_[centre_]);
+}
+
+// By golden section, between two values of a family's parameter.
+template <typename Family>
+Weights Mixture::likeliest(const Family& family, double near,
+                           double far) const {
+  const auto fit = [&](double parameter) {
     context_.checkpoint();
-    const Weights weights = beta(log_shape);
+    const Weights weights = family(parameter);
     double sum = 0;
     for (const Kind& kind : kinds_) {
       sum += kind.copies * std::log(kind.likelihood.dot(weights));
@@ -139,7 +175,6 @@ Weights Mixture::likeliest_beta() const {
     return sum;
   };
   const double golden = (3 - std::sqrt(5.0)) / 2;
-  double near = std::log(100.0), far = log_p_[centre_] + log_q_[centre_] - 9;
   double best = near + golden * (far - near), at_best = fit(best);
   while (std::abs(far - near) > 1e-3) {
     const double next = best + golden * (far - best), at_next = fit(next);
@@ -150,7 +185,7 @@ Weights Mixture::likeliest_beta() const {
       far = std::exchange(near, next);
     }
   }
-  return beta(best);
+  return family(best);
 }
 
 Weights Mixture::refined(Weights weights) const {
@@ -188,8 +223,9 @@ double unseen_entropy(double n, double once, double twice) {
 UnseenEntropy unseen_entropies(Context& context, const Samples& samples) {
   const Mixture mixture(context, samples);
   const Weights beta = mixture.likeliest_beta();
-  const double sum = mixture.unseen_entropy(mixture.refined(beta));
-  return {sum, sum - mixture.unseen_entropy(beta)};
+  const Weights either = (beta + mixture.likeliest_two_states()) / 2;
+  const double sum = mixture.unseen_entropy(mixture.refined(either));
+  return {sum, sum - mixture.unseen_entropy(mixture.refined(beta))};
 }
 
 }  // namespace infobound

@@ -19,10 +19,11 @@ double unseen_entropy(double n, double once, double twice);
 using Samples = std::map<int, std::vector<double>>;
 
 // For an event whose probability varies among many small samples: the sum over
-// all their draws. A beta distribution is fitted to that probability, and then
-// set free to follow the samples, which changes the sum by `misfit`.
+// all their draws. A beta distribution and one of two states are fitted to
+// that probability, and their mixture is set free to follow the samples. A rare
+// event cannot tell the two apart: `doubt` is what the second changes.
 struct UnseenEntropy {
-  double sum, misfit;
+  double sum, doubt;
 };
 
 UnseenEntropy unseen_entropies(Context& context, const Samples& samples);

@@ -224,7 +224,7 @@ class WordCounter {
       if (members_[c] == 0) continue;
       const UnseenEntropy own = unseen_entropies(context_, classes[c]);
       entropy.noise += each * own.sum;
-      entropy.misfit += each * own.misfit;
+      entropy.doubt += each * own.doubt;
     }
   }
 

@@ -24,9 +24,9 @@ struct WordEntropy {
   // With the part of it that was extrapolated to words never seen, and the
   // share of words that were seen only once in their pool.
   double total = 0, total_unseen = 0, singletons = 0;
-  // With the part of it that the repeats show without bias, and the misfit of
-  // the model that gives the rest.
-  double noise = 0, noise_seen = 0, misfit = 0;
+  // With the part of it that the repeats show without bias, and how far the
+  // rest depends on its model.
+  double noise = 0, noise_seen = 0, doubt = 0;
 };
 
 // Another reading of the same words. Turning a trial round in time keeps its

@@ -39,6 +39,8 @@ test_that("well sampled noise entropies agree with their definition", {
   }
   expect_close(c(found$observed$noise), slow(rep(TRUE, 120)), 1e-6)
   expect_close(found$jackknife$noise[2], slow(plan$block != 2), 1e-6)
+  total <- slow_seen_entropy(c(raster[plan$block != 2, ]))
+  expect_close(found$jackknife$total[2], total, 1e-6)
 })
 
 test_that("the rate is right from few repeats, for short and long words", {
@@ -95,6 +97,27 @@ test_that("a bursty cell's rate from 20 repeats is that of its exact words", {
   fits <- do.call(rbind, lapply(1:20, \(k) tidy(direct(doublets(p, 20), 4))))
   expect_close(mean(fits$bits_per_second) / truth, 1, 0.1)
   expect_gte(mean(fits$conf_low < truth & truth < fits$conf_high), 0.85)
+})
+
+test_that("long words of a smooth rate keep their information", {
+  p <- 0.15 * (1.01 + sin(1:600 / 6))
+  words <- as.matrix(expand.grid(rep(list(0:1), 10)))
+  at <- t(stats::embed(p, 10))
+  chance <- exp(words %*% log(at) + (1 - words) %*% log(1 - at))
+  truth <- mean(colSums(chance * log2(chance / rowMeans(chance)))) / 0.05
+  fits <- do.call(rbind, lapply(1:15, function(k) {
+    tidy(direct(bernoulli_raster(p, 80), 10))
+  }))
+  expect_close(mean(fits$bits_per_second) / truth, 1, 0.1)
+  expect_gte(mean(fits$conf_low < truth & truth < fits$conf_high), 0.8)
+})
+
+test_that("identical repeats tell no more than their entropy", {
+  for (k in 1:5) {
+    fit <- direct(bernoulli_raster(stats::rbinom(300, 1, 0.15), 6), 1:3)
+    expect_gte(min(fit$noise_entropy), 0)
+    expect_equal(fit$bits_per_second, fit$total_entropy - fit$noise_entropy)
+  }
 })
 
 test_that("the design effect weakens only the differences between stimuli", {

@@ -91,6 +91,27 @@ test_that("neither latency, a shared gain nor shared noise passes for a link", {
   expect_lte(max(rowSums(p <= 0.05)), stats::qbinom(0.99, 20, 0.05))
 })
 
+test_that("the lag of a weighted sum is found, and passes the test", {
+  s <- sample(rep(1:4, 100))
+  draw <- function(sd) matrix(stats::rnorm(400 * 12, 0, sd), 400)
+  signal <- outer(s, 1:12 %in% 2:7) * (1 + draw(0.4))
+  heard <- draw(2) + cbind(matrix(0, 400, 5), (signal + draw(2))[, 1:7])
+  x <- signal_trials(simplify2array(list(signal, heard)), s, 10)
+  fit <- mi_feature_transfer(x, 1, 2, lag = 4:6 / 10, permutations = 99)
+  expect_equal(summary(fit)$lag, 0.5)
+  expect_lte(summary(fit)$p_adjusted, 0.05)
+})
+
+test_that("a link that brings nothing new about the stimulus does not pass", {
+  p <- replicate(20, {
+    s <- sample(rep(1:4, 50))
+    a <- poisson_bins(2 + outer(s, c(2, 2, 2)))
+    x <- units_of(s, a = a[, 2:3], b = poisson_bins(1 + a[, 1:2]))
+    sent(x, permutations = 19)$p_value
+  })
+  expect_lte(sum(p <= 0.05), stats::qbinom(0.99, 20, 0.05))
+})
+
 test_that("a given unit takes away only what it shares", {
   idle <- sent(chain, given = "z", permutations = 99)
   expect_lt(abs(idle$estimate[2] - found$estimate[2]), 0.03)
