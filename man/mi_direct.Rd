@@ -90,9 +90,11 @@ zero.
 
 \code{sd} joins a jackknife over up to 20 groups of repeats with the sizes of the
 corrections that are least sure: that bias, the remainder for all words, and
-the misfit of the model. It concerns this stimulus, not others like it. If a
-stimulus's repeats together have under one spike in five bins, much of the
-information cannot be seen, and \code{print()} says so.
+the choice of model for rare words. Long words from few repeats can read a
+fifth too low, and the interval is wide enough to allow for that. It concerns
+this stimulus, not others like it. If a stimulus's repeats together have
+under one spike in five bins, much of the information cannot be seen, and
+\code{print()} says so.
 
 Each permutation is one more surrogate. The test compares only the terms
 that need no remainder, so it can find a weak response whose interval still

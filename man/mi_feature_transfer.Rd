@@ -100,7 +100,9 @@ It is the information about the stimulus that the sender had \code{lag} seconds
 ago, that the receiver has now, and that the receiver did not have then. It
 can be no more than what the sender's past tells about the receiver's
 present. So it shows when information \emph{arrives}: a link that has long carried
-the same message transfers nothing new.
+the same message transfers nothing new. A sender is one unit or channel, so
+noise that it mixes with its signal lowers the amount, most of all if the
+receiver gets the signal without that noise.
 
 What several responses share is the redundancy of Williams and Beer, on
 tables from the posterior of \code{\link[=bbmi]{bbmi()}}. \code{sd} comes from draws of those tables.
@@ -136,8 +138,12 @@ where a cluster is a run of windows at one lag. It speaks for the cluster,
 and not for its edges. Without permutations, nothing is called significant.
 
 A common input that changes within the trial, and reaches the sender first,
-still looks like a link. If you recorded it, pass it as \code{given}. A link shows
-only in the noise that it passes on, so a sender with none cannot be tested.
+still looks like a link. If you recorded it, pass it as \code{given}.
+
+A link shows only in the sender's noise that it passes on. If it passes none,
+the estimate stays at \code{null} and is not significant. The test is also weak if
+nearly all the sender's spikes fall in one window, since their number could
+then be a gain.
 }
 
 \section{Limits}{
