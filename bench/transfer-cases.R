@@ -52,6 +52,10 @@ gain <- function() exp(0.5 * pmin(rnorm(trials), 2.5))
 course <- matrix(exp(2 * exp(-(1:bins - 20)^2 / 60)), trials, bins, TRUE)
 slow <- function(memory) exp(0.6 * smooth_noise(trials, bins, memory))
 bursts <- function(first) first + delayed(first, 1) + delayed(first, 2)
+jittered <- function(spread) {
+  late <- outer(rnorm(trials, 25, spread), 1:bins, `-`)
+  0.05 + exp(-(late / spread)^2 / 2)
+}
 as_signals <- function(case) c(case, signals = TRUE)
 
 cases <- list(
@@ -120,6 +124,13 @@ cases <- list(
     phase <- outer(runif(trials, 0, 2), 1:bins / 8, `+`)
     unlinked(0.2 * (1 + 0.6 * cospi(phase)))
   },
+  "Rhythm of 25 bins, phases apart" = \() {
+    phase <- outer(runif(trials, 0, 2), 1:bins / 12.5, `+`)
+    own <- \(shift) unlinked(0.2 * (1 + 0.6 * cospi(phase + shift)))$units$a
+    list(units = lapply(c(a = 0.3, b = 0), own), truth = 0)
+  },
+  "Shared latency, response of sd 3 bins" = \() unlinked(jittered(3)),
+  "The same, of sd 1.5 bins" = \() unlinked(jittered(1.5)),
   "Signals, each smooth" = \() {
     own <- \(k) smooth_noise(trials, bins, 0.9)
     list(units = lapply(c(a = 1, b = 2), own), truth = 0, signals = TRUE)

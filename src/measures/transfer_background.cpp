@@ -89,17 +89,18 @@ class SideFit {
   // Of a shape, whose height over the lags has the prior sd `height`.
   struct Reading {
     double log_bf, value, variance;
-    Vector weights;
+    Vector weights, curve;
   };
   Reading read(int shape, double height) const {
     const Vector& term = terms_[first_shape_ + shape];
     const double size = term.tail(n_ + 1).squaredNorm() / (n_ + 1);
-    if (size == 0) return {0, 0, 0, Vector::Zero(n_)};
+    if (size == 0) return {0, 0, 0, Vector::Zero(n_), Vector::Zero(n_)};
     const double prior = height * height / size, kept = prior / (1 + prior),
                  z = term.head(n_).dot(data_), at_lag = term[2 * n_];
     return {(kept * z * z - std::log1p(prior)) / 2, kept * at_lag * z,
             kept * at_lag * at_lag,
-            kept * at_lag * whitener_.lazyProduct(term.head(n_))};
+            kept * at_lag * whitener_.lazyProduct(term.head(n_)),
+            kept * z * term.segment(n_, n_)};
   }
 
   // The weights for what links at other lags add. A source's slow rate passes
@@ -110,6 +111,19 @@ class SideFit {
       sum += terms_[k][2 * n_] * terms_[k].head(n_);
     }
     return whitener_.lazyProduct(sum);
+  }
+
+  // The variance beyond noise that is left by the links, and by each shape as
+  // far as its chance goes.
+  double roughness(const std::array<double, kShapes>& chances) const {
+    double excess = data_.squaredNorm() - n_, freedom = n_;
+    for (std::size_t k = 0; k < terms_.size(); ++k) {
+      const auto term = terms_[k].head(n_);
+      const double chance = k < first_shape_ ? 1 : chances[k - first_shape_];
+      excess -= chance * (std::pow(term.dot(data_), 2) - term.squaredNorm());
+      freedom -= chance * term.squaredNorm();
+    }
+    return std::max(excess, 0.0) / (freedom + 1);
   }
 
   double variance_of(const Vector& weights) const {
@@ -208,6 +222,19 @@ std::array<double, kShapes> chances_of(const Readings& readings) {
   return chances;
 }
 
+// Background::swing, of the future's curve at its lags.
+double swing_of(const Side& future, const Vector& curve) {
+  double swing = 0;
+  for (Index k = 1; k < curve.size() && -future.lags[k] >= future.nearest;
+       ++k) {
+    const double far = curve[k - 1], near = curve[k];
+    swing +=
+        std::max(std::abs(far) - (far * near > 0 ? std::abs(near) : 0), 0.0);
+  }
+  // Noise alone bends a curve by about a standard error at each end.
+  return std::sqrt(std::max(swing * swing - 2, 0.0));
+}
+
 }  // namespace
 
 std::array<Side, 2> sides_of(int lag, Index times) {
@@ -272,6 +299,11 @@ Background find_background(const std::array<Side, 2>& sides,
                       (own.value * own.value + own.variance) / 2;
     }
   }
+  Vector curve = Vector::Zero(sides[1].lags.size());
+  for (int d = 0; d < kShapes; ++d) curve += chances[d] * readings[1][d].curve;
+  result.swing = swing_of(sides[1], curve);
+  result.roughness =
+      std::min(fits[0].roughness(chances), fits[1].roughness(chances));
   result.noise = fits[1].variance_of(result.weights[1]);
   Vector contrast = -result.weights[0];
   contrast[std::find(linked[0].begin(), linked[0].end(), true) -

@@ -41,6 +41,13 @@ struct Background {
   // future's reading, that of the covariance less the past's, and the doubt
   // about the curve's shape.
   double noise = 0, variance = 1, doubt = 0;
+  // In the same unit: the variance beyond noise that the curves leave on both
+  // sides. A rate too quick for them leaves as much at the lag that is tested.
+  double roughness = 0;
+  // In standard errors: how far the future's curve moves away from 0 on its way
+  // out. A rate that only fades gives none. A rhythm gives about its height,
+  // which the past may have at any lag, since the units' phases may differ.
+  double swing = 0;
 };
 
 // The past and the future, with the lags that bear on one lag, if the target
@@ -53,10 +60,10 @@ Background find_background(const std::array<Side, 2>& sides,
                            const Algebra& algebra);
 
 // The past's reading of the background, as far as the future's bears it out to
-// within its standard error. A broad link may have swollen the former.
-inline double borne_out(double past, double future, double error) {
-  return std::clamp(past, std::min(future, 0.0) - error,
-                    std::max(future, 0.0) + error);
+// within some leeway. A broad link may have swollen the former.
+inline double borne_out(double past, double future, double leeway) {
+  return std::clamp(past, std::min(future, 0.0) - leeway,
+                    std::max(future, 0.0) + leeway);
 }
 
 }  // namespace infobound

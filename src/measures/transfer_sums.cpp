@@ -202,7 +202,11 @@ Background ObservedTerms::remove_background(Index a, Index b,
   if (!correlogram_.grid.settings.slow_rates) return {};
   std::array<Side, 2> sides;
   Background background = background_of(a, b, sides);
-  if (background.probability < kUnlikely) return {};
+  if (background.probability < kUnlikely) {
+    Background none;
+    none.roughness = background.roughness;
+    return none;
+  }
   const double left = unexplained_[a];
   background.noise /= left;
   background.doubt /= left;
@@ -221,8 +225,10 @@ Background ObservedTerms::remove_background(Index a, Index b,
   const double sure = std::max(
       1 - std::sqrt(1 - left) - std::sqrt(1 - target_.own_unexplained), 0.0);
   for (Index k = 0; k < row.cols(); ++k) {
-    const double most = borne_out(past(k), future(k),
-                                  std::sqrt(background.noise * variance(k))),
+    const double leeway = std::sqrt(background.noise * variance(k)) +
+                          background.swing * variance(k) /
+                              std::sqrt(variance(0) * left),
+                 most = borne_out(past(k), future(k), leeway),
                  least = sure * most;
     row(k) -= std::clamp(row(k), std::min(least, most), std::max(least, most));
   }
@@ -281,7 +287,7 @@ void ObservedTerms::add_term(Index a, Index b) {
   const double bins = target_.free_bins.sum(),
                fitted = bins / std::max(bins - target_.basis.cols(), 1.0),
                inflation =
-                   fitted * (background.doubt +
+                   fitted * (background.doubt + background.roughness +
                              std::max(seen / pooled, background.variance));
   Matrix ones = Matrix::Ones(1, row.cols()), sizes = bins * ones;
   if (parts) terms.add_parts(target_.free_bins.transpose(), sizes);

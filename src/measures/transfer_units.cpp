@@ -11,6 +11,9 @@ namespace infobound {
 namespace {
 
 constexpr int kRangesOfPast = 4, kRangesOfRate = 3;
+// Cells are split into ranges while that leaves about this many bins in each.
+// The mean of a smaller one takes up much of a strong or curved coupling.
+constexpr int kBinsInCell = 12;
 // With fewer trials than this, each is cut into stretches.
 constexpr Index kFewestClusters = 64;
 
@@ -74,6 +77,18 @@ Vector rates_beside(const BinGrid& grid, const Vector& usual) {
   sums.head(n - grid.trials()) += usual.tail(n - grid.trials());
   sums.tail(grid.trials()) *= 2;
   return sums;
+}
+
+// Ranges of equal width, which keep a rare spike of a given unit apart.
+std::vector<int> forecast_ranges(Vector forecast, const Vector& present) {
+  const double bins = std::max(present.sum(), 1.0);
+  forecast = where(present, forecast.array() - forecast.sum() / bins, 0);
+  const double width = 2 * std::sqrt(forecast.squaredNorm() / bins);
+  std::vector<int> range(forecast.size());
+  for (Index k = 0; width > 0 && k < forecast.size(); ++k) {
+    range[k] = static_cast<int>(std::clamp(forecast[k] / width + 2, 0.0, 3.0));
+  }
+  return range;
 }
 
 }  // namespace
@@ -153,9 +168,16 @@ Target::Target(const BinGrid& grid, const TransferJob& job,
       Matching(grid.alike(grid.stimulus, grid.times()), recorded)
           .means(where(recorded, own, 0));
   const Vector read = grid.settings.counts ? own : Vector(own - usual);
-  const std::vector<int> last =
-      ranges_of(where(present, grid.lagged(read, 1), NAN), kRangesOfPast,
-                Spacing::kFinerInTails);
+  Tallied cells = tally(grid.alike(task.plan.group, grid.target_times()));
+  const int splits =
+      static_cast<int>(present.sum() / cells.size() / kBinsInCell);
+  // A spike changes what a unit can do next, so counts always have two ranges.
+  std::vector<int> last(present.size());
+  if (grid.settings.counts || splits > 1) {
+    last =
+        ranges_of(where(present, grid.lagged(read, 1), NAN),
+                  std::clamp(splits, 2, kRangesOfPast), Spacing::kFinerInTails);
+  }
   // The ranges of the last bin are coarse, so the value and its scores are
   // given too. Then a source that copies the target has nothing left.
   const Matrix curved = Levels(read).scores_by_bin();
@@ -168,14 +190,21 @@ Target::Target(const BinGrid& grid, const TransferJob& job,
   for (Index j = 0; j < curved.cols(); ++j) {
     linear.col(column++) = grid.lagged(curved.col(j), 1);
   }
-  Tallied cells =
-      tally(tally(grid.alike(task.plan.group, grid.target_times())), last);
+  cells = tally(cells, last);
   matching = Matching(cells.group, present);
   std::vector<int> forecast(present.size());
   if (pasts.size() > 1) {
-    forecast =
-        forecast_ranges(response, linear.middleCols(1, pasts.size() - 1));
-    matching = Matching(tally(cells, forecast).group, present);
+    const Vector foretold =
+        forecast_of(response, linear.middleCols(1, pasts.size() - 1));
+    // The variance of a count follows its mean, which regression cannot undo.
+    if (grid.settings.counts || splits >= 2 * kRangesOfPast) {
+      forecast = forecast_ranges(foretold, present);
+      matching = Matching(tally(cells, forecast).group, present);
+    }
+    // The conditions may act through a threshold, or saturate.
+    const Matrix bent = Levels(where(present, foretold, NAN)).scores_by_bin();
+    linear.conservativeResize(Eigen::NoChange, column + bent.cols());
+    linear.rightCols(bent.cols()) = bent;
   }
   set_basis(linear);
   set_scores(response);
@@ -207,8 +236,7 @@ double Target::unexplained(Span values, Span rest) const {
 
 // Matching on every further condition would leave each bin alone in its cell.
 // So bins are matched on what those conditions together foretell of the target.
-std::vector<int> Target::forecast_ranges(Span response,
-                                         const Matrix& linear) const {
+Vector Target::forecast_of(Span response, const Matrix& linear) const {
   Matrix centred(linear.rows(), linear.cols());
   for (Index j = 0; j < linear.cols(); ++j) {
     grid_.context.checkpoint();
@@ -221,16 +249,7 @@ std::vector<int> Target::forecast_ranges(Span response,
   const Matrix slopes =
       Cholesky(algebra_, squares)
           .solve(algebra_.cross(centred, matching.centred(response)));
-  Vector forecast = algebra_.times(linear, slopes);
-  const double bins = std::max(present.sum(), 1.0);
-  forecast = where(present, forecast.array() - forecast.sum() / bins, 0);
-  // Ranges of equal width keep a rare spike of a given unit apart.
-  const double width = 2 * std::sqrt(forecast.squaredNorm() / bins);
-  std::vector<int> range(forecast.size());
-  for (Index k = 0; width > 0 && k < forecast.size(); ++k) {
-    range[k] = static_cast<int>(std::clamp(forecast[k] / width + 2, 0.0, 3.0));
-  }
-  return range;
+  return algebra_.times(linear, slopes);
 }
 
 void Target::set_basis(const Matrix& linear) {

@@ -103,7 +103,7 @@ class Target {
 
  private:
   void set_basis(const Matrix& linear);
-  std::vector<int> forecast_ranges(Span response, const Matrix& linear) const;
+  Vector forecast_of(Span response, const Matrix& linear) const;
   void set_scores(Span response);
   void set_strata(const std::vector<std::vector<int>>& factors);
   void set_clusters();

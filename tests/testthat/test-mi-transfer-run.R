@@ -207,3 +207,46 @@ test_that("a unit's missing trials are left out of its own pairs alone", {
     expect_equal(fit$estimate, shared$estimate, tolerance = 1e-3)
   }
 })
+
+test_that("a shared rhythm is no link when the units' phases differ", {
+  withr::local_seed(11)
+  fits <- do.call(rbind, lapply(1:5, function(run) {
+    phase <- outer(runif(120, 0, 2), 1:60 / 12.5, `+`)
+    units <- lapply(c(a = 0, b = 0.5, c = 1, d = 1.5), function(own) {
+      poisson_bins(0.2 * (1 + 0.8 * cospi(phase + own)))
+    })
+    tidy(mi_transfer(counts_recording(units, 1:4), NULL, NULL, 0.01, 0.04))
+  }))
+  expect_lt(max(fits$log_bf), log(100))
+  expect_lt(mean(fits$estimate), 3e-4)
+})
+
+test_that("few trials of each stimulus do not weaken a coupling", {
+  withr::local_seed(12)
+  a <- matrix(rnorm(6000), 10)
+  units <- list(a = a, b = delayed(a, 2) + rnorm(6000))
+  for (history in c(0.01, 0.04)) {
+    fit <- a_to_b(units, history = history, record = samples_recording)
+    expect_within(fit$estimate, 0.5, 0.12)
+  }
+})
+
+test_that("a square is read at most of its amount", {
+  withr::local_seed(13)
+  a <- normal_bins()
+  units <- list(a = a, b = delayed(a, 2)^2 + 0.3 * normal_bins())
+  mixed <- function(y) mean(dnorm(y, qnorm(ppoints(2000))^2, 0.3))
+  density <- vapply(seq(-2, 14, 0.02), mixed, 0)
+  noise <- log2(2 * pi * exp(1) * 0.3^2) / 2
+  truth <- -0.02 * sum(density * log2(density)) - noise
+  expect_within(a_to_b(units, record = samples_recording)$estimate, truth, 0.3)
+})
+
+test_that("a given unit may act through a threshold", {
+  withr::local_seed(14)
+  a <- poisson_bins(matrix(1, 40, 100))
+  m <- poisson_bins(0.1 + delayed(a, 1))
+  units <- list(a = a, m = m, b = poisson_bins(0.3 + 2 * (delayed(m, 1) > 0)))
+  expect_gt(a_to_b(units)$estimate, 0.05)
+  expect_lt(a_to_b(units, given = "m")$estimate, 0.005)
+})
