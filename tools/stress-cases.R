@@ -94,7 +94,7 @@ limit_cases <- alist(
     x$trials$stimulus <- 1:101
     mi_pairs(x, window = 0:1)
   },
-  "500,000" = mi_transfer(recording(100, 710), NULL, NULL, 0.1),
+  "500,000" = mi_transfer(recording(100, 710, spikes = 710), NULL, NULL, 0.1),
   "given units" = mi_transfer(recording(20, 9), 1, 2, 0.001, 0.1, given = 3:9),
   "1,000 times" = mi_transfer(recording(20, 2), 1, 2, 1e-4, 1:1001 / 1e4),
   "2,000,000" = mi_transfer(recording(20, 50), NULL, NULL, 1e-4, 1:999 / 1e4),

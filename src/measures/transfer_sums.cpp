@@ -108,11 +108,12 @@ void ObservedTerms::add_margins() {
   const Index strata = target_.free_bins.size();
   margins.source = Matrix::Zero(margins.source_levels->size(), strata);
   margins.target = Matrix::Zero(target_.levels.size(), strata);
+  const Vector& used = target_.matching.used();
   const Vector squares = scores_.col(0).cwiseAbs2(),
                in_cell = target_.matching.totals(squares);
   for (Index k = 0; k < squares.size(); ++k) {
     const int stratum = target_.stratum[k];
-    margins.source(level_[k], stratum) += target_.matching.used()[k];
+    margins.source(level_[k], stratum) += used[k];
     margins.target(target_.levels.of_bin[k], stratum) +=
         std::max(in_cell[k] - squares[k], 0.0) * target_.per_other[k];
   }
@@ -121,12 +122,12 @@ void ObservedTerms::add_margins() {
 // A row with the sum first, and the sums of the parts in their own columns.
 template <typename Products>
 Matrix ObservedTerms::by_term(const Products& products, bool parts) const {
-  Matrix row = Matrix::Constant(1, parts ? terms.size() : 1, products.sum());
-  if (!parts) return row;
+  if (!parts) return Matrix::Constant(1, 1, products.sum());
   Matrix by_stratum = Matrix::Zero(1, target_.free_bins.size());
   for (Index k = 0; k < products.size(); ++k) {
     by_stratum(0, target_.stratum[k]) += products[k];
   }
+  Matrix row = Matrix::Constant(1, terms.size(), by_stratum.sum());
   terms.add_parts(by_stratum, row);
   return row;
 }

@@ -13,8 +13,8 @@ constexpr int kMostSteps = 50, kMostHalvings = 20;
 // The target's margin is held by this many of its scores.
 constexpr int kMarginScores = 7;
 // Ridges keep the parameters finite where a table needs an empty cell. Those of
-// curved scores grow with the straight coupling, since their noise would pass
-// for a tight coupling where that is strong.
+// curved scores are larger, since their noise would otherwise pass for a tight
+// coupling where the straight one is strong.
 constexpr double kRidge = 1e-5, kCurvedRidge = 0.01;
 
 // P(y | x) is Q(y) exp(u(x)' theta v(y)), normalised. The first of u is 1, and
@@ -28,13 +28,11 @@ class Table {
     const Matrix scores = polynomials(source.values, p_, correlations.rows());
     u_ = Matrix::Ones(p_.size(), scores.cols() + 1);
     u_.rightCols(scores.cols()) = scores;
-    const double curved_ridge =
-        kRidge + kCurvedRidge * std::pow(correlations(0, 0), 2);
     for (Index a = 0; a < u_.cols(); ++a) {
       for (Index b = 0; b < v_.cols(); ++b) {
         if (a > 0 && b >= correlations.cols()) break;
         terms_.push_back({a, b, a > 0 ? correlations(a - 1, b) : 0,
-                          a > 0 && a + b > 1 ? curved_ridge : kRidge});
+                          a > 0 && a + b > 1 ? kCurvedRidge : kRidge});
       }
     }
   }
