@@ -122,8 +122,9 @@ Each bin is compared only with bins that have the same stimulus, the same
 time and about the same count of the target in the bin before, in other
 trials. So the time course of the response needs no model, however sharp it
 is. The exact count in that bin, and those in the rest of \code{history}, are
-then taken out of both units by regression. Raise \code{history} if the target
-remembers more than its last bin, as bursts and rhythms do.
+then taken out of both units by regression. With fewer than 24 trials of a
+stimulus, a signal's last bin is given by regression alone. Raise \code{history}
+if the target remembers more than its last bin, as bursts and rhythms do.
 
 The coupling need not be the same in all bins. The estimate averages over
 several forms of it, each weighted by its evidence: one that is straight,
@@ -142,8 +143,11 @@ A source that fires in bursts, or a smooth signal, also shows some at the
 lags beside the true one, and in the reverse direction unless \code{history}
 covers its memory.
 
-A sharply curved coupling can read a third too low. So can one of several
-bits, because responses are read in at most 32 levels.
+Some couplings read too low. One that is sharply curved, such as a square,
+can read half its amount, and one that rises and falls more than once reads
+less still. One of several bits can lose a third, because responses are read
+in at most 32 levels. With 5 to 10 trials of a stimulus, a strong coupling
+between large counts can lose up to a third too.
 }
 \section{Slow rates that units share}{
 
@@ -157,11 +161,15 @@ as far as the future bears it out. The estimate, its interval and the tests
 all describe what is left.
 
 This needs at least three bins in \code{window}, and works best with 20 or more.
-It cannot remove a shared rate that changes from one bin to the next, so
-choose bins that are several times shorter. Broad links that run both ways
-look like a shared rate, and are removed in part: two smooth signals that
-excite each other can read half their transfer. \code{slow_rates = FALSE} keeps
-all that the source predicts.
+It cannot remove a shared rate that changes within a few bins, and the test
+then often finds a link. So choose bins short enough that a shared rhythm has
+12 or more in a cycle, and that a response whose latency varies in both units
+together lasts as many. Even then, if one unit follows the shared rate some
+bins before the other, a little of it can pass for a link.
+
+Broad links that run both ways look like a shared rate, and are removed in
+part: two smooth signals that excite each other can read less than half their
+transfer. \code{slow_rates = FALSE} keeps all that the source predicts.
 }
 
 \section{Other units}{
