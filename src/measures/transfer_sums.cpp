@@ -108,11 +108,12 @@ void ObservedTerms::add_margins() {
   const Index strata = target_.free_bins.size();
   margins.source = Matrix::Zero(margins.source_levels->size(), strata);
   margins.target = Matrix::Zero(target_.levels.size(), strata);
+  const Vector& used = target_.matching.used();
   const Vector squares = scores_.col(0).cwiseAbs2(),
                in_cell = target_.matching.totals(squares);
   for (Index k = 0; k < squares.size(); ++k) {
     const int stratum = target_.stratum[k];
-    margins.source(level_[k], stratum) += target_.matching.used()[k];
+    margins.source(level_[k], stratum) += used[k];
     margins.target(target_.levels.of_bin[k], stratum) +=
         std::max(in_cell[k] - squares[k], 0.0) * target_.per_other[k];
   }
@@ -121,12 +122,12 @@ void ObservedTerms::add_margins() {
 // A row with the sum first, and the sums of the parts in their own columns.
 template <typename Products>
 Matrix ObservedTerms::by_term(const Products& products, bool parts) const {
-  Matrix row = Matrix::Constant(1, parts ? terms.size() : 1, products.sum());
-  if (!parts) return row;
+  if (!parts) return Matrix::Constant(1, 1, products.sum());
   Matrix by_stratum = Matrix::Zero(1, target_.free_bins.size());
   for (Index k = 0; k < products.size(); ++k) {
     by_stratum(0, target_.stratum[k]) += products[k];
   }
+  Matrix row = Matrix::Constant(1, terms.size(), by_stratum.sum());
   terms.add_parts(by_stratum, row);
   return row;
 }
@@ -202,7 +203,11 @@ Background ObservedTerms::remove_background(Index a, Index b,
   if (!correlogram_.grid.settings.slow_rates) return {};
   std::array<Side, 2> sides;
   Background background = background_of(a, b, sides);
-  if (background.probability < kUnlikely) return {};
+  if (background.probability < kUnlikely) {
+    Background none;
+    none.roughness = background.roughness;
+    return none;
+  }
   const double left = unexplained_[a];
   background.noise /= left;
   background.doubt /= left;
@@ -221,8 +226,10 @@ Background ObservedTerms::remove_background(Index a, Index b,
   const double sure = std::max(
       1 - std::sqrt(1 - left) - std::sqrt(1 - target_.own_unexplained), 0.0);
   for (Index k = 0; k < row.cols(); ++k) {
-    const double most = borne_out(past(k), future(k),
-                                  std::sqrt(background.noise * variance(k))),
+    const double leeway = std::sqrt(background.noise * variance(k)) +
+                          background.swing * variance(k) /
+                              std::sqrt(variance(0) * left),
+                 most = borne_out(past(k), future(k), leeway),
                  least = sure * most;
     row(k) -= std::clamp(row(k), std::min(least, most), std::max(least, most));
   }
@@ -281,7 +288,7 @@ void ObservedTerms::add_term(Index a, Index b) {
   const double bins = target_.free_bins.sum(),
                fitted = bins / std::max(bins - target_.basis.cols(), 1.0),
                inflation =
-                   fitted * (background.doubt +
+                   fitted * (background.doubt + background.roughness +
                              std::max(seen / pooled, background.variance));
   Matrix ones = Matrix::Ones(1, row.cols()), sizes = bins * ones;
   if (parts) terms.add_parts(target_.free_bins.transpose(), sizes);
