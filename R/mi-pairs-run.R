@@ -1,9 +1,10 @@
-# What the core gives for each pair and window: each amount with its sd, and
-# then the columns.
+# What the core gives for each pair and window: each amount with each suffix,
+# and then the columns.
 pair_amounts <- c(
   "first", "second", "joint", "shuffled", "synergy", "noise_effect",
   "noise_dependent", "redundant", "unique1", "unique2", "complementary"
 )
+pair_suffixes <- c("", "_sd", "_conf_low", "_conf_high")
 pair_columns <- c("log_bf", "n_effective", "noise_p", "n")
 
 #' Measure pairs of units in windows, here or on the user's future plan
@@ -32,7 +33,7 @@ run_pairs <- function(design, pairs, windows, about, threads,
   jobs <- split(seq_len(nrow(pairs)), row_codes(list(session, timed, batch)))
   done <- run_jobs(
     jobs, pair_batch,
-    c(about[c("redundancy", "permutations")], list(windows = windows)),
+    c(about[c("redundancy", "permutations", "level")], list(windows = windows)),
     prepare = function(chosen) {
       pair_job(design, pairs[chosen, , drop = FALSE], shared, call)
     },
@@ -40,15 +41,14 @@ run_pairs <- function(design, pairs, windows, about, threads,
   )
   in_turn <- order(rep(unlist(jobs), each = length(windows$start)))
   values <- as.data.frame(do.call(rbind, done)[in_turn, , drop = FALSE])
-  stats::setNames(
-    values, c(rbind(pair_amounts, paste0(pair_amounts, "_sd")), pair_columns)
-  )
+  amounts <- paste0(rep(pair_amounts, each = 4), pair_suffixes)
+  stats::setNames(values, c(amounts, pair_columns))
 }
 
 #' Run one job of pairs
 #'
 #' @param job List from `pair_job()`.
-#' @param settings List of the `redundancy`, `permutations` and `windows`.
+#' @param settings List: `redundancy`, `permutations`, `level` and `windows`.
 #' @param control List from `run_core()`.
 #' @noRd
 pair_batch <- function(job, settings, control) {

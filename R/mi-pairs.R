@@ -16,9 +16,9 @@
 #' their trials, so their errors largely cancel, and `synergy_sd` allows for
 #' that.
 #'
-#' A code that lies only in how the units go together needs many trials to show.
-#' With too few, `joint` and what follows from it read low, and their intervals
-#' can be too narrow.
+#' With too few trials to show a code that lies only in how the units go
+#' together, `joint` and what follows from it read low, and their intervals can
+#' be too narrow.
 #'
 #' @section Noise correlations:
 #' Two units have a noise correlation if they vary together over repeats of one
@@ -53,10 +53,12 @@
 #'
 #' Redundancy is found from each unit's posterior, so there are no bins to
 #' choose, and is kept within the range in which no part is negative. The parts'
-#' sds come from draws of those posteriors. With few trials, chance differences
-#' between two units that are tuned alike make a little of their redundancy look
-#' unique. A measured stimulus is cut into at most 8 cells for the decomposition
-#' and the effect of noise.
+#' sds come from draws of those posteriors. Chance differences between two units
+#' that are tuned alike make some of their redundancy look unique, and as much
+#' as half of it if they are weak and the trials are few. The sds allow for
+#' this, and the intervals reach further to the side where the truth may lie. A
+#' measured stimulus is cut into at most 8 cells for the decomposition and the
+#' effect of noise.
 #'
 #' @section Drift:
 #' If stimuli come in runs and either unit drifts, all fits of the pair make the
@@ -96,7 +98,7 @@
 #' * `redundant`, `unique1`, `unique2` and `complementary`.
 #' * `estimate`, `sd`, `conf_low` and `conf_high`: those of `joint`, with its
 #'   `log_bf`. Every other amount has columns such as `first_sd` and
-#'   `redundant_conf_low`. All these intervals come from the sd.
+#'   `redundant_conf_low`.
 #' * `n`, the trials used, and `n_effective`, what they are worth given drift.
 #' * `synergy_p`: two-sided, taking `synergy / synergy_sd` as normal.
 #' * With permutations, the two-sided `noise_p`. It is small only if the pair
@@ -284,14 +286,9 @@ pair_names <- function(pairs, call) {
 #' @noRd
 pair_rows <- function(values, about) {
   sds <- paste0(pair_amounts, "_sd")
-  amounts <- from_nats(values[c(pair_amounts, sds)], about$base)
-  intervals <- lapply(pair_amounts, function(term) {
-    interval_columns(
-      amounts[[term]], amounts[[paste0(term, "_sd")]], about$level,
-      least = if (term %in% c("synergy", "noise_effect")) -Inf else 0,
-      prefix = if (term == "joint") "" else paste0(term, "_")
-    )
-  })
+  amounts <- from_nats(values[setdiff(names(values), pair_columns)], about$base)
+  intervals <- amounts[grep("_conf_", names(amounts))]
+  names(intervals) <- sub("^joint_", "", names(intervals))
   z <- ifelse(amounts$synergy == 0, 0, amounts$synergy / amounts$synergy_sd)
   rows <- data.frame(
     amounts[c(pair_amounts[1:5], "synergy_sd", pair_amounts[-(1:5)])],

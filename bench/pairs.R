@@ -45,12 +45,16 @@ pair_errors <- function(model, y, repeats) {
   truth <- helpers$pair_truth(model)
   terms <- setdiff(names(truth), c("first", "second", "shuffled", "unique2"))
   off <- sweep(as.matrix(fit[terms]), 2, truth[terms])
+  ends <- lapply(c("conf_low", "conf_high"), function(end) {
+    columns <- sub("^joint_", "", paste0(terms, "_", end))
+    sweep(as.matrix(fit[columns]), 2, truth[terms])
+  })
   # The truths of the decomposition are themselves only this exact.
-  reach <- qnorm(0.975) * as.matrix(fit[paste0(terms, "_sd")]) + 1e-4
+  held <- ends[[1]] <= 1e-4 & ends[[2]] >= -1e-4
   copula <- vapply(draws, copula_bits, 0, y) - truth[["joint"]]
   rbind(
     rmse = sqrt(colMeans(cbind(copula, off)^2)),
-    covered = c(NA, 100 * colMeans(abs(off) <= reach))
+    covered = c(NA, 100 * colMeans(held))
   )
 }
 
@@ -97,6 +101,7 @@ if (arguments[1] == "accuracy") {
     "Untuned" = poisson_pair(rep(5, 4), rep(2, 4)),
     "One tuned" = poisson_pair(c(1, 3, 5, 9), rep(4, 4)),
     "Tuned alike" = poisson_pair(c(2, 4, 7, 11), c(1, 2, 5, 8)),
+    "Weak, alike" = poisson_pair(c(3, 4, 5, 6.5), c(4.5, 6, 7, 9)),
     "Crossed" = poisson_pair(c(3, 3, 9, 9), c(1, 6, 1, 6)),
     "Sparse" = poisson_pair(c(0.1, 0.3, 0.8, 2), c(1, 0.1, 0.4, 1.5)),
     "Correlated" = poisson_pair(1:4, c(5, 3, 2, 1), rep(4, 4)),

@@ -42,7 +42,7 @@ void append(std::vector<double>& to, const std::vector<double>& values) {
 }  // namespace infobound
 
 // `job` is from pair_job() in R. It gives a row for each pair and window, with
-// the mean and sd of each of R's pair_amounts, and then its pair_columns.
+// the pair_suffixes of each of R's pair_amounts, and then its pair_columns.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings,
                               Rcpp::List control) {
@@ -62,13 +62,14 @@ Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings,
   }
   const PairSettings own = {
       as_redundancy(Rcpp::as<std::string>(settings["redundancy"])),
-      Rcpp::as<int>(settings["permutations"])};
+      Rcpp::as<int>(settings["permutations"]),
+      Rcpp::as<double>(settings["level"])};
   const std::vector<Window> windows = as_windows(settings["windows"]);
   const auto estimator = make_average();
   Context context = make_context(control);
   context.expect_work(first.size() * windows.size() * pair_work(own));
 
-  constexpr int kColumns = 26;
+  constexpr int kColumns = 48;
   Rcpp::NumericMatrix values(first.size() * windows.size(), kColumns);
   for (std::size_t window = 0; window < windows.size(); ++window) {
     std::size_t row = window;
@@ -78,12 +79,13 @@ Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings,
       const auto put = [&](double value) {
         values(row, column++) = pair.trials > 0 ? or_missing(value) : NA_REAL;
       };
-      for (const Moments& amount :
+      for (const Amount& amount :
            {pair.first, pair.second, pair.joint, pair.shuffled, pair.synergy,
             pair.noise_effect, pair.noise_dependent, pair.redundant,
             pair.unique_first, pair.unique_second, pair.complementary}) {
         put(amount.mean);
         put(std::sqrt(amount.variance));
+        for (const double end : amount.interval) put(end);
       }
       put(pair.log_bf);
       put(pair.n_effective);

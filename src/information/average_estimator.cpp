@@ -79,6 +79,19 @@ double mixed_log_odds(double first, double second, double on_second) {
   return log_chance(1) - log_chance(-1);
 }
 
+// From the evidences, the parts and the ceiling.
+void summarise(const Drift& drift, Estimate& out) {
+  Summary& summary = out.summary;
+  summary.log_odds =
+      drift.effect > 1
+          ? mixed_log_odds(out.steady_log_bf, summary.log_bf, drift.log_bf)
+          : summary.log_bf;
+  const Moments whole =
+      with_independence(mixture_moments(out.parts), summary.log_odds);
+  summary.estimate = std::clamp(whole.mean, 0.0, summary.ceiling);
+  summary.sd = std::sqrt(whole.variance);
+}
+
 // The Bayes factors by scale that give the mean of two posteriors.
 OverScales mixed_evidence(OverScales first, double first_log_bf,
                           const OverScales& second, double second_log_bf,
@@ -132,16 +145,14 @@ class AverageEstimator : public Estimator {
     auto fit = std::make_unique<Fit>(sample, request.worth / effect,
                                      request.max_bins, prior_, memo_, context);
     add_evidence(fit->average, out);
-    out.summary.log_odds = out.summary.log_bf;
     OverScales weakened = {};
     if (effect > 1) {
       if (request.by_scale) weakened = fit->average.weigh_scales();
       fit.reset();
       fit = std::make_unique<Fit>(sample, request.worth, request.max_bins,
                                   prior_, memo_, context);
-      out.summary.log_odds = mixed_log_odds(
-          fit->average.log_bf(), out.summary.log_bf, request.drift.log_bf);
     }
+    out.steady_log_bf = fit->average.log_bf();
     const CodeMoments given = fit->average.moments();
     out.parts = given.parts;
     for (Part& part : out.parts) part.variance *= request.drift.effect_on_error;
@@ -151,11 +162,8 @@ class AverageEstimator : public Estimator {
     }
 
     Summary& summary = out.summary;
-    const Moments whole =
-        with_independence(mixture_moments(out.parts), summary.log_odds);
     summary.ceiling = stimulus_entropy(sample);
-    summary.estimate = std::clamp(whole.mean, 0.0, summary.ceiling);
-    summary.sd = std::sqrt(whole.variance);
+    summarise(request.drift, out);
     summary.n_effective = sample.trials() * request.worth / effect;
     summary.bound = std::clamp(logistic(summary.log_odds) * given.bound, 0.0,
                                summary.estimate);
@@ -186,6 +194,30 @@ class AverageEstimator : public Estimator {
 
 std::unique_ptr<Estimator> make_average(const AveragePrior& prior) {
   return std::make_unique<AverageEstimator>(prior);
+}
+
+// Sets are equally likely beforehand, as in a Catalogue.
+Estimate average_of_sets(const std::vector<const Estimate*>& sets,
+                         const Drift& drift, std::vector<double>& weights) {
+  std::vector<double> weakened;
+  weights.clear();
+  for (const Estimate* set : sets) {
+    weights.push_back(set->steady_log_bf);
+    weakened.push_back(set->summary.log_bf);
+  }
+  const double log_prior = -std::log(static_cast<double>(sets.size()));
+  Estimate out;
+  out.steady_log_bf = log_prior + normalise_logs(weights);
+  out.summary.log_bf = log_prior + normalise_logs(weakened);
+  out.summary.ceiling = sets[0]->summary.ceiling;
+  out.summary.n_effective = sets[0]->summary.n_effective;
+  for (std::size_t k = 0; k < sets.size(); ++k) {
+    for (Part part : sets[k]->parts) {
+      if ((part.weight *= weights[k]) > 0) out.parts.push_back(part);
+    }
+  }
+  summarise(drift, out);
+  return out;
 }
 
 }  // namespace infobound

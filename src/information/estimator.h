@@ -78,6 +78,8 @@ struct Estimate {
   // Given dependence: the posterior, if it has this form, and draws from it.
   std::vector<Part> parts;
   std::vector<double> draws;
+  // The default's log Bayes factor with no allowance for drift.
+  double steady_log_bf = NAN;
 
   ByScale by_scale;
   std::vector<ShapeEvidence> shapes;
@@ -104,6 +106,11 @@ class Estimator {
 // The default. A row that is asked about repeats values that have trials in its
 // stratum.
 std::unique_ptr<Estimator> make_average(const AveragePrior& prior = {});
+// The default's summary and parts for several responses, from its fit to each
+// set of them (see `only_together`), all with this drift. `weights` gets the
+// sets' probabilities given dependence.
+Estimate average_of_sets(const std::vector<const Estimate*>& sets,
+                         const Drift& drift, std::vector<double>& weights);
 // For one response and labels. Responses are whole numbers, and the support
 // runs from the least to the greatest, in rows that are asked about too.
 std::unique_ptr<Estimator> make_dirichlet(std::vector<double> thetas);

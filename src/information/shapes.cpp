@@ -216,6 +216,11 @@ class Cataloguer {
     if (rows.kind != Side::kResponses && classes.kind != Side::kResponses) {
       shapes.resize(1);
     }
+    if (rows.kind == Side::kResponses && rows.axes.size() == 2 &&
+        first_.measured_conditions.empty()) {
+      const std::vector<ResponseShape>& more = correlation_shapes();
+      shapes.insert(shapes.end(), more.begin(), more.end());
+    }
     const int first = static_cast<int>(catalogue.variants.size());
     for (const ResponseShape& shape : shapes) {
       int guide = first;

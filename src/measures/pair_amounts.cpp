@@ -14,8 +14,19 @@ constexpr double kTie = 1e-10;
 // A draw's redundancy need only be known to this share of the units' lesser sd.
 constexpr double kGapOfDraws = 0.5;
 
-Moments moments_of(const Summary& summary) {
+Amount amount_of(const Summary& summary) {
   return {summary.estimate, summary.sd * summary.sd};
+}
+
+// Sampling blurs two units apart, so some of their redundancy looks unique:
+// this much. The unique share is taken for the sine of an angle between their
+// codes, whose cosine is attenuated as a correlation is by unreliable measures.
+double hidden_redundancy(double redundant, double most, double blur) {
+  if (!(most > 0)) return 0;
+  const double unique = 1 - redundant / most;
+  if (unique <= blur) return most - redundant;
+  return most * (unique - std::sqrt((unique * unique - blur * blur) /
+                                    (1 - blur * blur)));
 }
 
 double noise_effect_of(const Vector& independent, const Vector& dependent) {
@@ -48,6 +59,7 @@ PairMeasure::PairMeasure(const PairTrials& trials, const PairFitter& fitter,
       plan_(plan),
       settings_(settings),
       context_(context),
+      reach_(-lower_normal_quantile((1 - settings.level) / 2)),
       shifts_(plan, 0, plan.shift ? 1 + kShifts : 1, context) {}
 
 PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
@@ -87,9 +99,9 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
           : covariance_in_groups(trials_, independent);
 
   PairAmounts out = {};
-  out.first = moments_of(first.summary);
-  out.second = moments_of(second.summary);
-  out.joint = moments_of(joint.summary);
+  out.first = amount_of(first.summary);
+  out.second = amount_of(second.summary);
+  out.joint = amount_of(joint.summary);
   const double better = std::max(out.first.mean, out.second.mean);
   const double both = out.joint.mean = std::max(out.joint.mean, better);
   const double effect = noise_effect_of(independent, dependent);
@@ -105,7 +117,21 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
                      variance_if_untuned(first.summary) +
                      variance_if_untuned(second.summary)};
 
+  set_interval(out.first, 0, first.high);
+  set_interval(out.second, 0, second.high);
+  set_interval(out.joint, 0,
+               mixture_interval(joint.parts, joint.summary.log_odds,
+                                settings_.level)[1]);
+  set_interval(out.shuffled, 0);
+  set_interval(out.noise_dependent, 0);
+  set_interval(out.synergy, -kInfinity);
+  set_interval(out.noise_effect, -kInfinity);
   decompose(first, second, synergy, out);
+  for (Amount* own :
+       {&out.first, &out.second, &out.joint, &out.shuffled, &out.redundant,
+        &out.unique_first, &out.unique_second, &out.complementary}) {
+    own->interval[1] = std::min(own->interval[1], joint.summary.ceiling);
+  }
 
   out.log_bf = joint.summary.log_bf;
   out.n_effective = joint.summary.n_effective;
@@ -132,9 +158,10 @@ void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
   // Each draw's errors: of the two informations, and of the redundancy.
   const double gap = std::max(
       kGapOfDraws * std::min(first.summary.sd, second.summary.sd), kBrojaGap);
-  Eigen::MatrixX3d errors(first.draws[0].size(), 3);
+  Eigen::MatrixX3d errors(first.tables.size(), 3);
   for (Index k = 0; k < errors.rows(); ++k) {
-    const UnitTable &a = first.draws[0][k], &b = second.draws[1][k];
+    const UnitTable &a = first.tables[k],
+                    &b = second.tables[(k + 1) % errors.rows()];
     errors.row(k) << a.information - out.first.mean,
         b.information - out.second.mean,
         redundancy(settings_.redundancy, {&a.table, &b.table}, context_, gap) -
@@ -168,6 +195,37 @@ void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
       std::max(out.synergy.mean + redundant, 0.0),
       std::max(out.synergy.variance + out.redundant.variance + twice_covariance,
                apart * apart)};
+
+  const double hidden =
+      hidden_redundancy(redundant, out.second.mean,
+                        std::hypot(first.blur, second.blur) / std::sqrt(2.0));
+  for (Amount* own : {&out.redundant, &out.unique_first, &out.unique_second,
+                      &out.complementary}) {
+    set_interval(*own, 0);
+    // An sd has no side, so there it counts as one more error.
+    own->variance += hidden * hidden;
+  }
+  out.complementary.interval[1] += hidden;
+  // A small redundancy has a small sd, but that of its square root is steady.
+  const Vector roots = (errors.col(2).array() + redundant).max(0.0).sqrt() -
+                       std::sqrt(redundant);
+  out.redundant.interval[1] = std::pow(
+      std::sqrt(redundant + hidden) + reach_ * std::sqrt(variance(roots)), 2);
+  const auto widen = [&](Amount& unique, const Amount& unit) {
+    const double usual = unit.mean + reach_ * std::sqrt(unit.variance);
+    unique.interval = {std::max(unique.interval[0] - hidden, 0.0),
+                       unique.interval[1] + unit.interval[1] - usual};
+  };
+  widen(out.unique_first, out.first);
+  widen(out.unique_second, out.second);
+}
+
+// The posterior of a weak code reaches further up than its sd says.
+void PairMeasure::set_interval(Amount& amount, double least,
+                               double high) const {
+  const double reach = reach_ * std::sqrt(amount.variance);
+  amount.interval = {std::max(amount.mean - reach, least),
+                     std::max(amount.mean + reach, high)};
 }
 
 // Two wandering units go together by chance more than steady ones do.

@@ -2,6 +2,7 @@
 #ifndef INFOBOUND_MEASURES_PAIR_AMOUNTS_H_
 #define INFOBOUND_MEASURES_PAIR_AMOUNTS_H_
 
+#include <array>
 #include <cmath>
 
 #include "analysis/shuffles.h"
@@ -11,15 +12,14 @@
 
 namespace infobound {
 
-struct PairSettings {
-  Redundancy redundancy;
-  int permutations;
+struct Amount {
+  double mean, variance;
+  std::array<double, 2> interval = {};
 };
 
 struct PairAmounts {
-  Moments first, second, joint, shuffled, synergy, noise_effect,
-      noise_dependent;
-  Moments redundant, unique_first, unique_second, complementary;
+  Amount first, second, joint, shuffled, synergy, noise_effect, noise_dependent;
+  Amount redundant, unique_first, unique_second, complementary;
   // Those of the joint information.
   double log_bf, n_effective;
   // Two-sided, if there were permutations.
@@ -43,6 +43,8 @@ class PairMeasure {
  private:
   void decompose(const UnitFit& first, const UnitFit& second,
                  const Vector& synergy, PairAmounts& out) const;
+  void set_interval(Amount& amount, double least,
+                    double high = -kInfinity) const;
   double variance_under_shifts(const NoiseScores& noise) const;
   double noise_p(const UnitFit& first, const UnitFit& second,
                  const NoiseScores& noise, double observed, bool shift) const;
@@ -52,6 +54,8 @@ class PairMeasure {
   const ShufflePlan& plan_;
   const PairSettings& settings_;
   Context& context_;
+  // How many sds an interval reaches.
+  const double reach_;
   // The first is the observed order.
   const Shuffles shifts_;
 };

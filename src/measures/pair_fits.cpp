@@ -1,18 +1,19 @@
 #include "measures/pair_fits.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "information/posterior_table.h"
-#include "information/redundancy.h"
 
 namespace infobound {
 namespace {
 
 constexpr int kDraws = 20;
+// The blur is from a pair in every four draws, each to this share of the sd.
+constexpr std::size_t kDrawsPerBlur = 4;
+constexpr double kGapOfBlur = 0.2;
 
 Vector shuffled(const Vector& values, const int* donors) {
   Vector result(values.size());
@@ -20,29 +21,10 @@ Vector shuffled(const Vector& values, const int* donors) {
   return result;
 }
 
-// The estimator gives equal chances to codes in the first response, in the
-// second and in both, and as much to none as to all three. So its posterior is
-// a mixture of the three fits, each with its own chance of no code.
-ScoredFit mixture_of(const std::array<ScoredFit, 3>& fits) {
-  std::vector<double> weights, log_bfs;
-  for (const ScoredFit& fit : fits) {
-    log_bfs.push_back(fit.summary.log_bf);
-    weights.push_back(log_add(0, fit.summary.log_bf));
-  }
-  normalise_logs(weights);
-  std::vector<Part> parts;
-  Eigen::ArrayXd ratios = Eigen::ArrayXd::Zero(fits[0].scores.size());
-  for (std::size_t k = 0; k < fits.size(); ++k) {
-    const Summary& own = fits[k].summary;
-    parts.push_back({weights[k], own.estimate, own.sd * own.sd});
-    ratios += weights[k] * fits[k].scores.array().exp();
-  }
-  const Moments whole = mixture_moments(parts);
-  const double log_bf = normalise_logs(log_bfs) - std::log(3.0);
-  const Summary& any = fits[0].summary;
-  return {{whole.mean, std::sqrt(whole.variance), log_bf, log_bf, any.ceiling,
-           any.n_effective},
-          ratios.log()};
+// By trial: what dependence makes of the score's ratio.
+Eigen::ArrayXd ratios_given_dependence(const Vector& scores, double log_odds) {
+  return (scores.array().exp() - logistic(-log_odds)).max(0.0) /
+         std::max(logistic(log_odds), 1e-10);
 }
 
 }  // namespace
@@ -72,7 +54,9 @@ UnitFit PairFitter::alone(Measure response, const Drift& drift) const {
   sample.responses = {response};
   const TableFit fit = fit_table(sample, {drift}, estimator_, context_);
   UnitFit out;
-  out.summary = fit.estimate.summary;
+  static_cast<Estimate&>(out) = fit.estimate;
+  out.high =
+      mixture_interval(out.parts, out.summary.log_odds, settings_.level)[1];
   out.response = std::move(response);
   out.drift = drift;
 
@@ -97,12 +81,29 @@ UnitFit PairFitter::alone(Measure response, const Drift& drift) const {
 
   const PosteriorTable posterior(fit);
   out.table = posterior.table();
-  for (std::size_t set = 0; set < out.draws.size(); ++set) {
-    for (const Matrix& table : posterior.draws(kDraws, set, context_)) {
-      out.draws[set].push_back({table, table_information(table)});
-    }
+  for (const Matrix& table : posterior.draws(kDraws, 0, context_)) {
+    out.tables.push_back({table, table_information(table)});
   }
+  out.blur = blur_of(out);
   return out;
+}
+
+double PairFitter::blur_of(const UnitFit& unit) const {
+  // Neighbours in order of information differ mostly in what they tell.
+  std::vector<const UnitTable*> draws;
+  for (const UnitTable& draw : unit.tables) draws.push_back(&draw);
+  std::stable_sort(draws.begin(), draws.end(), [](auto a, auto b) {
+    return a->information > b->information;
+  });
+  const double gap = std::max(kGapOfBlur * unit.summary.sd, kBrojaGap);
+  double whole = 0, shared = 0;
+  for (std::size_t k = 1; k + 1 < draws.size(); k += kDrawsPerBlur) {
+    const UnitTable &a = *draws[k], &b = *draws[k + 1];
+    whole += std::sqrt(a.information * b.information);
+    shared +=
+        redundancy(settings_.redundancy, {&a.table, &b.table}, context_, gap);
+  }
+  return whole > kBrojaGap ? std::max(1 - shared / whole, 0.0) : 0;
 }
 
 ScoredFit PairFitter::fit_both(const Sample& sample, const Drift& drift) const {
@@ -116,7 +117,7 @@ ScoredFit PairFitter::fit_both(const Sample& sample, const Drift& drift) const {
   std::fill(asked.count.begin() + sample.rows(), asked.count.end(), 0);
   Request request = {drift};
   request.by_stimulus = true;
-  const Estimate fit = estimator_.estimate(asked, request, context_);
+  Estimate fit = estimator_.estimate(asked, request, context_);
 
   const View decoded(fit.by_stimulus.decoded.data(), trials_.labels.size(),
                      values.size());
@@ -127,7 +128,7 @@ ScoredFit PairFitter::fit_both(const Sample& sample, const Drift& drift) const {
                   trials_.label_trials[y];
   }
   Algebra(context_).log(scores);
-  return {fit.summary, std::move(scores)};
+  return {std::move(fit), std::move(scores)};
 }
 
 ScoredFit PairFitter::together(const UnitFit& first, const UnitFit& second,
@@ -137,12 +138,24 @@ ScoredFit PairFitter::together(const UnitFit& first, const UnitFit& second,
   for (Index row = 0; row < trials_.size(); ++row) {
     both.responses[1].values[row] = second.response.values[donors[row]];
   }
-  // Otherwise the codes in one response are not those of its own fit.
-  both.only_together = both.is_labelled() && first.drift.effect == 1;
+  // A unit alone is decoded from a measured stimulus, and not the other way, so
+  // its own fit is then no part of the pair's.
+  both.only_together = both.is_labelled();
   const ScoredFit fit = fit_both(both, first.drift);
   if (!both.only_together) return fit;
-  return mixture_of(
-      {first, ScoredFit{second.summary, shuffled(second.scores, donors)}, fit});
+
+  std::vector<double> weights;
+  Estimate whole =
+      average_of_sets({&first, &second, &fit}, first.drift, weights);
+  const Eigen::ArrayXd ratios =
+      weights[0] *
+          ratios_given_dependence(first.scores, first.summary.log_odds) +
+      weights[1] * ratios_given_dependence(shuffled(second.scores, donors),
+                                           second.summary.log_odds) +
+      weights[2] * ratios_given_dependence(fit.scores, fit.summary.log_odds);
+  const double log_odds = whole.summary.log_odds;
+  return {std::move(whole),
+          (logistic(-log_odds) + logistic(log_odds) * ratios).log()};
 }
 
 }  // namespace infobound

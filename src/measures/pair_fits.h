@@ -2,10 +2,10 @@
 #ifndef INFOBOUND_MEASURES_PAIR_FITS_H_
 #define INFOBOUND_MEASURES_PAIR_FITS_H_
 
-#include <array>
 #include <vector>
 
 #include "information/estimator.h"
+#include "information/redundancy.h"
 #include "support/algebra.h"
 
 namespace infobound {
@@ -25,8 +25,7 @@ struct PairTrials {
   const std::vector<double> label_trials, group_trials;
 };
 
-struct ScoredFit {
-  Summary summary;
+struct ScoredFit : Estimate {
   // By trial: the log of its stimulus's decoded probability over its share.
   Vector scores;
 };
@@ -45,16 +44,29 @@ struct UnitFit : ScoredFit {
   // Cells by labels: the decoded probability over the label's share.
   Matrix ratio;
   Matrix table;
-  // Two independent sets from the posterior, since a pair needs one for each.
-  std::array<std::vector<UnitTable>, 2> draws;
+  // Draws from the posterior. Every unit's k-th has the same random numbers.
+  std::vector<UnitTable> tables;
+  // The share of the information that two draws do not have in common.
+  double blur;
+  // The upper end of the posterior's interval.
+  double high;
+};
+
+struct PairSettings {
+  Redundancy redundancy;
+  int permutations;
+  double level;
 };
 
 class PairFitter {
  public:
   // The arguments must outlive it. Any thread may use it.
-  PairFitter(const PairTrials& trials, const Estimator& estimator,
-             Context& context)
-      : trials_(trials), estimator_(estimator), context_(context) {}
+  PairFitter(const PairTrials& trials, const PairSettings& settings,
+             const Estimator& estimator, Context& context)
+      : trials_(trials),
+        settings_(settings),
+        estimator_(estimator),
+        context_(context) {}
 
   UnitFit alone(Measure response, const Drift& drift) const;
   // The units' fits make the same allowance for drift. Each trial has the
@@ -64,8 +76,10 @@ class PairFitter {
 
  private:
   ScoredFit fit_both(const Sample& sample, const Drift& drift) const;
+  double blur_of(const UnitFit& unit) const;
 
   const PairTrials& trials_;
+  const PairSettings& settings_;
   const Estimator& estimator_;
   Context& context_;
 };

@@ -101,7 +101,7 @@ class WindowOfPairs {
     const PairTrials trials(
         session_.design.select({plan.trials.begin(), plan.trials.end()}),
         groups);
-    const PairFitter fitter(trials, estimator_, context_);
+    const PairFitter fitter(trials, settings_, estimator_, context_);
     const std::map<int, UnitFit> fits = fit_units(pairs, plan, trials, fitter);
     const PairMeasure measure(trials, fitter, plan, settings_, context_);
     for_each_pair(pairs.size(), context_, [&](std::size_t k) {

@@ -150,6 +150,13 @@ const std::vector<ResponseShape>& response_shapes(std::size_t responses) {
   return responses == 1 ? single : joint;
 }
 
+const std::vector<ResponseShape>& correlation_shapes() {
+  static const std::vector<Shape> shapes = {
+      {"sum", Shape::kNormal, Shape::kSum, 1, 1},
+      {"difference", Shape::kNormal, Shape::kDifference, 1, 1}};
+  return shapes;
+}
+
 Basis response_basis(const ResponseShape& shape,
                      const std::vector<const Axis*>& axes,
                      const Vector& trials) {
@@ -160,6 +167,10 @@ Basis response_basis(const ResponseShape& shape,
     for (; bases.size() > 1; bases.pop_back()) {
       bases[0].array() *= bases.back().array();
     }
+  }
+  if (shape.terms == Shape::kSum || shape.terms == Shape::kDifference) {
+    const double sign = shape.terms == Shape::kSum ? 1 : -1;
+    bases = {(bases[0] + sign * bases[1]).cwiseAbs2()};
   }
   std::vector<Term> terms = monomials(shape, bases);
   const bool symmetric =

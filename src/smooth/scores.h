@@ -28,7 +28,7 @@ struct Basis {
 // Monomials in a score of each response, made orthonormal in order of degree.
 struct ResponseShape {
   enum Base { kNormal, kRightSkewed, kLeftSkewed, kRank };
-  enum Terms { kSeparate, kMixed, kProduct, kLearned };
+  enum Terms { kSeparate, kMixed, kProduct, kLearned, kSum, kDifference };
 
   const char* name;
   Base base;
@@ -39,6 +39,9 @@ struct ResponseShape {
 };
 
 const std::vector<ResponseShape>& response_shapes(std::size_t responses);
+// Two responses have these too. As their correlation grows strong, the square
+// of their scores' sum or difference shrinks, which the product hardly shows.
+const std::vector<ResponseShape>& correlation_shapes();
 
 // `trials` is by row or class.
 Basis response_basis(const ResponseShape& shape,

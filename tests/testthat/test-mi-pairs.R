@@ -1,6 +1,15 @@
 pair_of <- function(counts, y, ...) {
   mi_pairs(binned_recording(counts, y), window = c(0, 1), ...)
 }
+
+# The rows of `repeats` data sets from a model of poisson_pair().
+repeated_pairs <- function(model, y, repeats) {
+  units <- unlist(lapply(1:repeats, \(k) model$draw(y)), recursive = FALSE)
+  names(units) <- paste0("u", seq_along(units))
+  pairs <- matrix(names(units), repeats, byrow = TRUE)
+  pair_of(units, factor(y), pairs = pairs)
+}
+
 parts <- c("redundant", "unique1", "unique2", "complementary")
 
 test_that("an exclusive-or code is all synergy, and needs its correlation", {
@@ -89,6 +98,7 @@ test_that("the joint information is that of bbmi(), with or without drift", {
     list(y, rpois(120, 2 * y), rpois(120, 6 - y)),
     list(y, rpois(120, 4 + y / 2), rpois(120, 3)),
     list(y, rpois(120, 4), rep(0, 120)),
+    list(runs, rpois(120, drift * 9), rpois(120, 5 + runs / 2)),
     list(runs, rpois(120, 5 + runs), rpois(120, drift * (9 + 2 * runs)))
   )
   for (case in cases) {
@@ -96,6 +106,9 @@ test_that("the joint information is that of bbmi(), with or without drift", {
     whole <- bbmi(cbind(case[[2]], case[[3]]), factor(case[[1]]), time = 1:120)
     expect_close(fit$joint, max(whole$estimate, fit$first, fit$second), 1e-3)
     expect_close(fit$sd, whole$sd, 1e-3)
+    expect_close(
+      fit$conf_high, max(whole$conf_int, fit$joint + 1.96 * fit$sd), 2e-3
+    )
     expect_close(fit$log_bf, whole$log_bf, 0.01)
     expect_equal(fit$n_effective, whole$n_effective)
   }
@@ -126,15 +139,36 @@ test_that("every amount's interval holds its truth", {
   set.seed(12)
   y <- sample(rep(1:4, 80))
   model <- poisson_pair(1:4, c(5, 3, 2, 1), rep(4, 4))
-  units <- unlist(lapply(1:20, \(k) model$draw(y)), recursive = FALSE)
-  names(units) <- paste0("u", 1:40)
-  fit <- pair_of(units, y, pairs = matrix(names(units), 20, byrow = TRUE))
+  fit <- repeated_pairs(model, y, 20)
   truth <- pair_truth(model)
   for (term in names(truth)) {
     z <- (fit[[term]] - truth[[term]]) / fit[[paste0(term, "_sd")]]
     expect_gt(sqrt(mean(z^2)), 0.4, label = term)
     expect_lt(sqrt(mean(z^2)), 1.8, label = term)
   }
+})
+
+test_that("the parts' intervals hold for weak units that are tuned alike", {
+  set.seed(17)
+  tuning <- exp(0.3 * cos(1:8 * pi / 4))
+  model <- poisson_pair(5 * tuning, 6 * tuning)
+  fit <- repeated_pairs(model, sample(rep(1:8, 40)), 30)
+  truth <- pair_truth(model)
+  for (term in parts) {
+    ends <- fit[paste0(term, c("_conf_low", "_conf_high"))]
+    held <- ends[[1]] <= truth[[term]] + 1e-4 & truth[[term]] <= ends[[2]]
+    expect_gt(mean(held), 0.8, label = term)
+  }
+  expect_lt(mean(fit$redundant_conf_high), 2 * truth[["redundant"]])
+})
+
+test_that("a code in the correlation alone shows in 80 trials", {
+  set.seed(18)
+  common <- c(0, 3, 6, 7.5)
+  model <- poisson_pair(8 - common, 8 - common, common)
+  fit <- repeated_pairs(model, sample(rep(1:4, 20)), 20)
+  expect_gt(mean(fit$joint), 0.6 * model$truth[["joint"]])
+  expect_gt(mean(fit$noise_dependent), 0.5 * model$truth[["joint"]])
 })
 
 test_that("a pair's row depends on no other pair, window or seed", {
