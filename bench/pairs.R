@@ -78,7 +78,7 @@ session <- function(units, trials, stimuli, run) {
 }
 
 sessions <- data.frame(
-  units = c(400, 120, 60, 40, 40), trials = c(200, 1000, 400, 600, 400),
+  units = c(200, 40, 40, 20, 30), trials = c(200, 1000, 400, 600, 400),
   stimuli = c(2, 8, 4, 20, 8), run = c(1, 1, 1, 1, 10)
 )
 

@@ -78,7 +78,7 @@ window:
 \item \code{redundant}, \code{unique1}, \code{unique2} and \code{complementary}.
 \item \code{estimate}, \code{sd}, \code{conf_low} and \code{conf_high}: those of \code{joint}, with its
 \code{log_bf}. Every other amount has columns such as \code{first_sd} and
-\code{redundant_conf_low}. All these intervals come from the sd.
+\code{redundant_conf_low}.
 \item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
 \item \code{synergy_p}: two-sided, taking \code{synergy / synergy_sd} as normal.
 \item With permutations, the two-sided \code{noise_p}. It is small only if the pair
@@ -114,9 +114,9 @@ each other, as any two do that are tuned alike. The three estimates share
 their trials, so their errors largely cancel, and \code{synergy_sd} allows for
 that.
 
-A code that lies only in how the units go together needs many trials to show.
-With too few, \code{joint} and what follows from it read low, and their intervals
-can be too narrow.
+With too few trials to show a code that lies only in how the units go
+together, \code{joint} and what follows from it read low, and their intervals can
+be too narrow.
 }
 \section{Noise correlations}{
 
@@ -158,10 +158,12 @@ equally much about different things.
 
 Redundancy is found from each unit's posterior, so there are no bins to
 choose, and is kept within the range in which no part is negative. The parts'
-sds come from draws of those posteriors. With few trials, chance differences
-between two units that are tuned alike make a little of their redundancy look
-unique. A measured stimulus is cut into at most 8 cells for the decomposition
-and the effect of noise.
+sds come from draws of those posteriors. Chance differences between two units
+that are tuned alike make some of their redundancy look unique, and as much
+as half of it if they are weak and the trials are few. The sds allow for
+this, and the intervals reach further to the side where the truth may lie. A
+measured stimulus is cut into at most 8 cells for the decomposition and the
+effect of noise.
 }
 
 \section{Drift}{

@@ -152,7 +152,7 @@ test_that("the parts' intervals hold for weak units that are tuned alike", {
   set.seed(17)
   tuning <- exp(0.3 * cos(1:8 * pi / 4))
   model <- poisson_pair(5 * tuning, 6 * tuning)
-  fit <- repeated_pairs(model, sample(rep(1:8, 40)), 30)
+  fit <- repeated_pairs(model, sample(rep(1:8, 40)), 100)
   truth <- pair_truth(model)
   for (term in parts) {
     ends <- fit[paste0(term, c("_conf_low", "_conf_high"))]
