@@ -78,7 +78,7 @@ session <- function(units, trials, stimuli, run) {
 }
 
 sessions <- data.frame(
-  units = c(200, 40, 40, 20, 30), trials = c(200, 1000, 400, 600, 400),
+  units = c(200, 40, 30, 14, 22), trials = c(200, 1000, 400, 600, 400),
   stimuli = c(2, 8, 4, 20, 8), run = c(1, 1, 1, 1, 10)
 )
 
@@ -90,7 +90,7 @@ time_session <- function(k, most = NULL) {
   set.seed(k)
   x <- do.call(session, sessions[k, ])
   pairs <- t(combn(x$units$unit, 2))
-  if (!is.null(most)) pairs <- pairs[sample(nrow(pairs), most), ]
+  if (!is.null(most)) pairs <- head(pairs[sample(nrow(pairs)), ], most)
   time <- system.time(mi_pairs(x, "stimulus", 0:1, if (!is.null(most)) pairs))
   1000 * sum(time[1:2]) / nrow(pairs)
 }
