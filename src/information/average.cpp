@@ -253,10 +253,10 @@ std::array<Part, kScales> Average::parts_by_scale(const OverScales& log_bfs,
   return sums;
 }
 
-std::vector<Description> Average::describe(bool with_curve) {
+std::vector<Description> Average::describe() {
   std::vector<Description> strata;
   for (const Stratum& own : strata_.each) {
-    strata.push_back({own.baseline_groups, {}, {}, {}});
+    strata.push_back({own.baseline_groups, {}, {}});
   }
   for (const Fitted& own : fitted_) {
     if (!own.likely.empty()) own.code->split(strata);
@@ -264,7 +264,6 @@ std::vector<Description> Average::describe(bool with_curve) {
   for (std::size_t z = 0; z < strata.size(); ++z) {
     Description& own = strata[z];
     own.probability = own.baseline = strata_.each[z].baseline_of(own.groups);
-    if (with_curve) own.excess_square.setZero(own.groups.size());
   }
   for (const Fitted& own : fitted_) {
     for (const auto& [probability, scale] : own.likely) {

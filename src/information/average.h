@@ -21,7 +21,7 @@ class Average {
 
   CodeMoments moments();
   // By stratum.
-  std::vector<Description> describe(bool with_curve);
+  std::vector<Description> describe();
 
   // The log Bayes factor at each scale, over all shapes. Call it after the
   // above, whose results it may refine.

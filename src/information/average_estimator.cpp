@@ -16,7 +16,7 @@ Strata given_conditions(const Sample& sample, double worth, Context& context) {
   if (sample.measured_conditions.empty()) return strata;
   Average average(strata, shapes_of_conditions(strata, context), context);
   const double dependent = logistic(average.log_bf());
-  const std::vector<Description> given = average.describe(false);
+  const std::vector<Description> given = average.describe();
   for (std::size_t z = 0; z < given.size(); ++z) {
     strata.each[z].baseline_groups = given[z].groups;
     strata.each[z].baseline =
@@ -47,11 +47,8 @@ void add_evidence(const Average& average, Estimate& out) {
 
 void add_descriptions(const Sample& sample, const Request& request, Fit& fit,
                       Random& random, Context& context, Estimate& out) {
-  const Decoder decoder = {fit.strata,
-                           fit.average.describe(request.tuning_curve),
+  const Decoder decoder = {fit.strata, fit.average.describe(),
                            logistic(out.summary.log_odds)};
-  if (request.tuning_curve) out.tuning_curve = tuning_curve(decoder);
-  if (!request.by_stimulus) return;
   const Tallied labels = tally(sample.stimulus);
   ByStimulus& own = out.by_stimulus;
   own.decoded = decode_asked_rows(decoder, sample, labels);
@@ -162,7 +159,7 @@ class AverageEstimator : public Estimator {
 
     Random random(request.seed, 0);
     out.draws = mixture_draws(out.parts, request.draws, random, context);
-    if (request.by_stimulus || request.tuning_curve) {
+    if (request.by_stimulus) {
       add_descriptions(sample, request, *fit, random, context, out);
     }
     if (request.by_scale) {

@@ -161,26 +161,4 @@ std::vector<double> decode_asked_rows(const Decoder& decoder,
   return result;
 }
 
-std::vector<Moments> tuning_curve(const Decoder& decoder) {
-  const Stratum& stratum = decoder.strata.each[0];
-  const Description& own = decoder.given[0];
-  const Matrix probability = with_chance_of_none(decoder, 0);
-  const Eigen::Map<const Vector> values(stratum.values.data(),
-                                        probability.cols());
-  std::vector<Moments> of_group, result;
-  for (Index group = 0; group < probability.rows(); ++group) {
-    const double mean = probability.row(group).dot(values);
-    const double level = own.baseline.row(group).dot(values);
-    // Under independence, the mean response is still only estimated.
-    const double flat =
-        (own.baseline.row(group).dot(values.cwiseAbs2()) - level * level) /
-        (decoder.strata.worth * decoder.strata.trials);
-    const double square = level * level + (1 - decoder.dependent) * flat +
-                          decoder.dependent * own.excess_square[group];
-    of_group.push_back({mean, std::max(square - mean * mean, 0.0)});
-  }
-  for (const int group : own.groups.group) result.push_back(of_group[group]);
-  return result;
-}
-
 }  // namespace infobound

@@ -26,8 +26,6 @@ std::vector<double> decode_asked_rows(const Decoder& decoder,
                                       const Sample& sample,
                                       const Tallied& labels);
 
-std::vector<Moments> tuning_curve(const Decoder& decoder);
-
 }  // namespace infobound
 
 #endif  // INFOBOUND_INFORMATION_BY_STIMULUS_H_

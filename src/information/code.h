@@ -22,9 +22,6 @@ struct Description {
   Tallied groups;
   // Groups by classes.
   Matrix baseline, probability;
-  // By group, if wanted: the second moment of the mean of the classes' values,
-  // less the square of that mean under the baseline.
-  Vector excess_square;
 };
 
 class Code {
@@ -43,9 +40,8 @@ class Code {
                         std::vector<Description>& strata) = 0;
 };
 
-// For describe(). `probability` and `square` are by the code's own cells.
+// For describe(). `probability` is by the code's own cells.
 void add_decoder(const std::vector<int>& cell_of_row, const Matrix& probability,
-                 const Vector& square, const std::vector<double>& values,
                  double weight, Description& description);
 
 }  // namespace infobound

@@ -48,8 +48,6 @@ struct Request {
   bool density = false;
   // Also describe each stimulus, and decode the rows that are asked about.
   bool by_stimulus = false;
-  // For one response to a measured stimulus, in one stratum.
-  bool tuning_curve = false;
   // Also give the evidence and the moments at each scale.
   bool by_scale = false;
 };
@@ -88,8 +86,6 @@ struct Estimate {
   int merged_cells = 0;
 
   ByStimulus by_stimulus;
-  // By row, the posterior of the mean response to its stimulus.
-  std::vector<Moments> tuning_curve;
 };
 
 // Every stratum of a sample has a trial.

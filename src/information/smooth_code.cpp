@@ -71,16 +71,8 @@ class SmoothCode : public Code {
                 std::vector<Description>& strata) override {
     const std::vector<Matrix> probability = fit_.probability(tau);
     for (std::size_t z = 0; z < tables_.size(); ++z) {
-      const std::vector<double>& values =
-          strata_.each[tables_[z]->stratum].values;
-      Description& description = strata[tables_[z]->stratum];
-      Vector square;
-      if (description.excess_square.size() > 0) {
-        square = fit_.square_of_mean(
-            tau, Eigen::Map<const Vector>(values.data(), values.size()));
-      }
-      add_decoder(tables_[z]->grid.cells.group, probability[z], square, values,
-                  weight, description);
+      add_decoder(tables_[z]->grid.cells.group, probability[z], weight,
+                  strata[tables_[z]->stratum]);
     }
   }
 

@@ -128,9 +128,8 @@ void StepsCode::describe(double beta, double weight,
   const Eigen::Map<const Matrix> by_cell(profiles.data(), table_.stimuli() + 1,
                                          table_.cells());
   add_decoder(cells_between(edges_, values_.group),
-              by_cell.topRows(table_.stimuli()).transpose(),
-              by_cell.row(table_.stimuli()).transpose(), stratum_.values,
-              weight, strata[index_]);
+              by_cell.topRows(table_.stimuli()).transpose(), weight,
+              strata[index_]);
 }
 
 }  // namespace infobound

@@ -73,23 +73,6 @@ Vector SmoothDecoder::gradient() const {
   return result;
 }
 
-Matrix SmoothDecoder::gradients_by_row(const Matrix& weights) const {
-  const Layer& layer = problem_.layers[0];
-  const Index width = problem_.row_scores();
-  const Matrix sums = algebra_.times(weights, layer.class_scores);
-  Matrix result = Matrix::Zero(weights.rows(), size());
-  result.leftCols(weights.cols()) = weights;
-  for (Index l = 0; l < problem_.columns; ++l) {
-    result.middleCols(intercepts_ + l * width, width) =
-        sums.col(l).asDiagonal() * layer.row_scores;
-  }
-  if (learned_) {
-    result.rightCols(problem_.bends.size()) =
-        learned_->gradients_by_row(weights);
-  }
-  return result.transpose();
-}
-
 bool SmoothDecoder::factorise(double slope_precision, bool observed) {
   const CurvaturePoint at = {problem_, probability_, slope_precision};
   const bool by_label =

@@ -33,9 +33,6 @@ class SmoothDecoder {
 
   // Of the log likelihood.
   Vector gradient() const;
-  // A column for each row of the first layer: the gradient of its classes' log
-  // weights, summed with the given `weights`. Not for labels.
-  Matrix gradients_by_row(const Matrix& weights) const;
 
   // Factorises Q here, for the three functions below. False if that fails.
   // Fisher's information misjudges the bends, so a search asks for their

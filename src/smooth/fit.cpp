@@ -295,17 +295,4 @@ const std::vector<Matrix>& SmoothFit::probability(double tau) {
   return decoder_.probability();
 }
 
-Vector SmoothFit::square_of_mean(double tau, const Vector& values) {
-  return_to(tau);
-  const Matrix& probability = decoder_.probability()[0];
-  const Vector means = algebra_.times(probability, values);
-  Matrix weights = probability * values.asDiagonal();
-  weights -= means.asDiagonal() * probability;
-  const Matrix gradients = decoder_.gradients_by_row(weights);
-  return means.cwiseAbs2() + gradients.cwiseProduct(decoder_.solve(gradients))
-                                 .colwise()
-                                 .sum()
-                                 .transpose();
-}
-
 }  // namespace infobound

@@ -33,9 +33,6 @@ class SmoothFit {
   // Unless the classes' trials were `designed`, their sampling adds variance.
   SmoothMoments moments(double tau, bool designed);
   const std::vector<Matrix>& probability(double tau);
-  // By row of the first layer, the second moment of the mean of the classes'
-  // values.
-  Vector square_of_mean(double tau, const Vector& values);
 
  private:
   // Newton's method stopped at `reached`, and its next step leads to `mode`.

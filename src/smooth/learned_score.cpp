@@ -56,11 +56,6 @@ Vector LearnedScore::gradient(const Matrix& weights) const {
   return algebra_.cross(bent_, by_own(weights, partner_));
 }
 
-Matrix LearnedScore::gradients_by_row(const Matrix& weights) const {
-  return bends_.of_rows ? scale_rows(by_own(weights, partner_), bent_)
-                        : scale_rows(partner_, by_other(weights, bent_));
-}
-
 BendBlocks LearnedScore::expected_of_rows(const Matrix& probability) const {
   const Vector means = algebra_.times(probability, partner_);
   Matrix weights = scale_rows(row_trials_, probability);

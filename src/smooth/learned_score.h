@@ -23,7 +23,6 @@ class LearnedScore {
 
   // The gradient of the log weights, summed with `weights` of rows by classes.
   Vector gradient(const Matrix& weights) const;
-  Matrix gradients_by_row(const Matrix& weights) const;
 
   // Fisher's information, with the prior's precision.
   BendBlocks expected(const Matrix& probability) const;
