@@ -80,8 +80,9 @@
 #' 10,000 units times lags.
 #'
 #' The model resolves up to 70 cycles along one variable, or 14 along each of
-#' two. Finer detail is smoothed, and the information then reads low. A curve
-#' with sharp edges overshoots beside them, so its `peak_rate` reads high.
+#' two. Finer detail is smoothed, and the information then reads low. So does
+#' that of a field which was crossed only once or twice, because a passing rise
+#' in rate would look the same.
 #'
 #' Units run on `threads`, and go to your `future::plan()` as in [bbmi_scan()].
 #'
@@ -123,6 +124,7 @@
 #'   unit's other spikes.
 #' * `n`, the windows used, and `n_effective`: those divided by
 #'   the design effect of drift.
+#' * `lag`, in seconds.
 #'
 #' A unit observed in fewer than 20 windows has no estimates.
 #' @seealso [tuning_curves()] for the curves, plots and summaries.
@@ -257,7 +259,7 @@ new_tuning <- function(fits, units, places, about) {
   per_spike <- from_nats(field("per_spike"), 2)
   per_spike_sd <- from_nats(field("per_spike_sd"), 2)
   rows <- data.frame(
-    unit = units, lag = about$lags,
+    unit = units,
     estimate = from_nats(field("estimate"), about$base),
     sd = from_nats(field("sd"), about$base),
     conf_low = from_nats(field("conf_low"), about$base),
@@ -273,7 +275,8 @@ new_tuning <- function(fits, units, places, about) {
     p_adjusted = stats::p.adjust(p, "BH"), mean_rate = rate,
     peak_rate = vapply(curves, \(curve) curve$rate[peak_place(curve)], 0),
     seconds = seconds, n_spikes = field("n_spikes"),
-    n_left_out = field("n_left_out"), n, n_effective = field("n_effective")
+    n_left_out = field("n_left_out"), n, n_effective = field("n_effective"),
+    lag = about$lags
   )
   if (about$trace) rows[c("bits_per_second", "n_spikes")] <- NA_real_
   about[c("places", "edges", "gaps", "curves")] <- list(

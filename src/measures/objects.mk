@@ -15,9 +15,9 @@ MEASURES_HEADERS = $(ANALYSIS_HEADERS) measures/calibration.h \
 
 $(MEASURES): $(MEASURES_HEADERS)
 
-TUNING = measures/tuning_amounts.o measures/tuning_model.o \
-  measures/tuning_path.o measures/tuning_scales.o measures/tuning_stratum.o \
-  measures/tuning_visits.o measures/tuning_waves.o
+TUNING = measures/tuning_amounts.o measures/tuning_curve.o \
+  measures/tuning_model.o measures/tuning_path.o measures/tuning_scales.o \
+  measures/tuning_stratum.o measures/tuning_visits.o measures/tuning_waves.o
 
 $(TUNING) glue_tuning.o measures/tuning.o measures/tuning_shifts.o: \
   $(MEASURES_HEADERS) $(TUNING:.o=.h)

@@ -38,12 +38,13 @@ class Describer {
         rows_(model.rows()),
         at_(std::move(at)),
         time_(time),
+        curve_(model.curve(at_)),
         prediction_(model.predict(at_)),
         covariance_(model.covariance(at_, spectrum)) {
     const Eigen::ArrayXd learned =
-        1 -
-        covariance_.diagonal().tail(spectrum.size()).array() / spectrum.array();
-    freedom_ = learned.sum();
+        1 - covariance_.diagonal().segment(1, spectrum.size()).array() /
+                spectrum.array();
+    freedom_ = learned.sum() + at_.bounds.size();
   }
 
   // The best curve is smoother than the curves of the posterior, and has less
@@ -90,7 +91,7 @@ class Describer {
   }
 
   void describe_curve(const Vector& values, bool counts, Amounts& out) const {
-    const Vector f = rows_.waves.sum(at_.f);
+    const Vector& f = curve_.values();
     const std::vector<double> all = gains();
     Vector rate = Vector::Zero(f.size()), slope = rate;
     for (const double gain : all) {
@@ -109,7 +110,7 @@ class Describer {
       }
     }
     const Vector variance =
-        slope.cwiseAbs2().cwiseProduct(rows_.waves.variances(covariance_));
+        slope.cwiseAbs2().cwiseProduct(curve_.variances(covariance_));
     for (Index cell = 0; cell < f.size(); ++cell) {
       out.curve.push_back({rate[cell], variance[cell]});
     }
@@ -146,7 +147,7 @@ class Describer {
 
   // Of the sum of f times these slopes, over the cells.
   double variance_along(const Vector& slopes) const {
-    const Matrix along = rows_.waves.project(slopes, at_.f.size());
+    const Matrix along = curve_.project(slopes);
     return inner(along, algebra_.times(covariance_, along));
   }
 
@@ -179,6 +180,7 @@ class Describer {
   const Rows& rows_;
   const Parameters at_;
   const Vector& time_;
+  const Curve curve_;
   const Prediction prediction_;
   const Matrix covariance_;
   double freedom_ = 0;

@@ -13,14 +13,17 @@ namespace {
 // The prior precision of the intercepts and of f's constant. It only settles
 // the directions in which they change nothing.
 constexpr double kVague = 1e-4;
+// The prior sd of a bounded curve's depth.
+constexpr double kDepth = 2;
 // A fit ends when a step promises fewer nats than this.
 constexpr double kLeastGain = 0.02;
 constexpr int kMostSteps = 60, kMostHalvings = 30;
 
 Vector stacked(const Parameters& p) {
-  Vector all(p.f.size() + p.g.size() + p.intercepts.size() + p.bends.size());
+  Vector all(p.f.size() + p.bounds.size() + p.g.size() + p.intercepts.size() +
+             p.bends.size());
   Index at = 0;
-  for (const Vector* part : {&p.f, &p.g, &p.intercepts, &p.bends}) {
+  for (const Vector* part : {&p.f, &p.bounds, &p.g, &p.intercepts, &p.bends}) {
     all.segment(at, part->size()) = *part;
     at += part->size();
   }
@@ -29,7 +32,7 @@ Vector stacked(const Parameters& p) {
 
 Parameters moved(Parameters p, const Vector& step) {
   Index at = 0;
-  for (Vector* part : {&p.f, &p.g, &p.intercepts, &p.bends}) {
+  for (Vector* part : {&p.f, &p.bounds, &p.g, &p.intercepts, &p.bends}) {
     *part += step.segment(at, part->size());
     at += part->size();
   }
@@ -42,7 +45,21 @@ Vector prior_precisions(const Parameters& p, const Vector& spectrum) {
                     Vector::Ones(p.bends.size())};
   own.f[0] = kVague;
   own.f.tail(spectrum.size()) = spectrum.cwiseInverse();
+  if (p.bounds.size() > 0) {
+    // The middle sets the level. The constant now places the curve between its
+    // bounds, and may vary as much as the other waves together.
+    own.f[0] = 1 / spectrum.sum();
+    own.bounds = Eigen::Vector2d(kVague, 1 / (kDepth * kDepth));
+  }
   return stacked(own);
+}
+
+// Of the priors that differ between fits. A depth of either sign gives the same
+// curves, so there are two modes, which is as if its prior sd were halved.
+double log_prior_variances(const Parameters& p, const Vector& spectrum) {
+  const double waves = spectrum.array().log().sum();
+  if (p.bounds.size() == 0) return waves;
+  return waves + std::log(spectrum.sum() * kDepth * kDepth / 4);
 }
 
 Cholesky factorise(const Algebra& algebra, Matrix information,
@@ -136,7 +153,7 @@ Prediction TuningModel::predict(const Parameters& parameters) const {
   if (parameters.bends.size() > 0) {
     out.score += algebra_.times(bends_, parameters.bends);
   }
-  const Vector f = rows_.waves.sum(parameters.f);
+  const Vector f = curve(parameters).values();
   out.drive.resize(rows_.size());
   for (Index row = 0; row < rows_.size(); ++row) {
     out.drive[row] = f[rows_.cell[row]];
@@ -178,9 +195,9 @@ Vector TuningModel::gradient(const Parameters& at,
                              const Prediction& prediction) const {
   const Matrix excess = counts_ - trials_.asDiagonal() * prediction.probability;
   const Vector of_drive = algebra_.times(excess, prediction.score);
-  Parameters slopes = {
-      rows_.waves.project(rows_.by_cell(of_drive), at.f.size()), Vector(),
-      excess.colwise().sum(), Vector()};
+  // The slopes of f take in those of its bounds, which come next when stacked.
+  Parameters slopes = {curve(at).project(rows_.by_cell(of_drive)), Vector(),
+                       excess.colwise().sum(), Vector()};
   if (at.g.size() > 0) {
     slopes.g = algebra_.cross(
         condition_, sums_by(rows_.condition, condition_.rows(), of_drive));
@@ -195,7 +212,8 @@ Vector TuningModel::gradient(const Parameters& at,
 // Fisher's, in the order of stacked().
 Matrix TuningModel::information(const Parameters& at,
                                 const Prediction& prediction) const {
-  const Index f = at.f.size(), g = at.g.size(), classes = score_.size();
+  const Index f = at.f.size() + at.bounds.size(), g = at.g.size(),
+              classes = score_.size();
   const Index bends = at.bends.size(), family = classes + bends;
   const Matrix& p = prediction.probability;
   const Vector weights = trials_.cwiseProduct(prediction.variance);
@@ -226,14 +244,14 @@ Matrix TuningModel::information(const Parameters& at,
   means = trials_.cwiseSqrt().asDiagonal() * means;
 
   Matrix all = Matrix::Zero(f + g + family, f + g + family);
-  all.topLeftCorner(f, f) = rows_.waves.products(rows_.by_cell(weights), f);
-  all.topRightCorner(f, family) =
-      rows_.waves.project(rows_.by_cell(with_score), f);
+  const Curve slopes = curve(at);
+  all.topLeftCorner(f, f) = slopes.products(rows_.by_cell(weights));
+  all.topRightCorner(f, family) = slopes.project(rows_.by_cell(with_score));
   all.bottomRightCorner(family, family) = own - algebra_.gram(means);
   if (g > 0) {
     const Index cells = condition_.rows();
     const Vector by_condition = sums_by(rows_.condition, cells, weights);
-    all.block(0, f, f, g) = rows_.waves.project(condition_by_cell(weights), f);
+    all.block(0, f, f, g) = slopes.project(condition_by_cell(weights));
     all.block(f, f, g, g) = algebra_.gram(
         Matrix(by_condition.cwiseSqrt().asDiagonal() * condition_));
     all.block(f, f + g, g, family) =
@@ -265,7 +283,8 @@ Fitted TuningModel::fit(Parameters at, const Vector& spectrum,
     Vector step = root.solve(slopes);
     const double gain = step.dot(slopes) / 2;
     const double log_evidence =
-        height + gain - (root.log_det() + spectrum.array().log().sum()) / 2;
+        height + gain -
+        (root.log_det() + log_prior_variances(at, spectrum)) / 2;
     if (gain < kLeastGain) return {moved(at, step), log_evidence};
     if (log_evidence + 2 * gain < floor || steps == kMostSteps) {
       return {at, log_evidence};
@@ -300,7 +319,8 @@ Parameters TuningModel::learn_score(Parameters start, const Vector& spectrum,
 
 Matrix TuningModel::covariance(const Parameters& parameters,
                                const Vector& spectrum) const {
-  const Index f = parameters.f.size(), both = f + parameters.g.size();
+  const Index f = parameters.f.size() + parameters.bounds.size(),
+              both = f + parameters.g.size();
   return factorise(algebra_,
                    information(parameters, predict(parameters))
                        .topLeftCorner(both, both),

@@ -2,15 +2,16 @@
 //
 //   P(class c | x, z) is in proportion to exp(a[c] + (f(x) + g(z)) score[c]).
 //
-// f and g are sums of waves with normal priors. For Poisson counts the score is
-// the count, and f + g is the log of the rate. The evidence is Laplace's.
+// f is a Curve and g a sum of waves, with normal priors. For Poisson counts the
+// score is the count, and f + g is the log of the rate. The evidence is
+// Laplace's.
 #ifndef INFOBOUND_MEASURES_TUNING_MODEL_H_
 #define INFOBOUND_MEASURES_TUNING_MODEL_H_
 
 #include <optional>
 #include <vector>
 
-#include "measures/tuning_waves.h"
+#include "measures/tuning_curve.h"
 #include "support/decompositions.h"
 
 namespace infobound::tuning {
@@ -33,6 +34,8 @@ struct Parameters {
   Vector f, g, intercepts;
   // How the score departs from its start; empty if it may not.
   Vector bends;
+  // As in Curve.
+  Vector bounds = {};
 };
 
 // What the parameters predict.
@@ -76,8 +79,11 @@ class TuningModel {
   Parameters learn_score(Parameters start, const Vector& spectrum,
                          const Vector& steps);
 
+  Curve curve(const Parameters& at) const {
+    return {rows_.waves, at.f, at.bounds};
+  }
   Prediction predict(const Parameters& parameters) const;
-  // Of f's amounts, with the intercepts held.
+  // Of f's amounts and bounds, with the intercepts held.
   Matrix covariance(const Parameters& parameters, const Vector& spectrum) const;
 
  private:

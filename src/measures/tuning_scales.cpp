@@ -43,7 +43,7 @@ class Search {
   // Returns the level's best node. Each way, it goes on while the nodes rise or
   // contend. If the first is far behind and under `to_beat`, it stops there.
   ScaleNode climb(int level, const ScaleNode& from, double to_beat) {
-    const double lowest = lowest_log_scale(level);
+    const double lowest = lowest_log_scale(level, from.parameters);
     const int first = std::max(
         static_cast<int>(std::lround((from.log_scale - lowest) / spacing_)), 0);
     const ScaleNode start = evaluate(level, first, from.parameters);
@@ -73,8 +73,10 @@ class Search {
   ScaleNodeSet found;
 
  private:
-  // Under this, the data cannot tell the scale from 0.
-  double lowest_log_scale(int level) const {
+  // Under this, the data cannot tell the scale from 0, or a bounded curve is
+  // all but a free one.
+  double lowest_log_scale(int level, const Parameters& kind) const {
+    if (kind.bounds.size() > 0) return 0;
     const double waves = model_.rows().waves.spectrum(level).size();
     return std::min(
         std::log(0.25 * std::sqrt(waves) / model_.level_information()) / 2,
@@ -82,7 +84,8 @@ class Search {
   }
 
   ScaleNode evaluate(int level, int step, const Parameters& start) {
-    ScaleNode node = {level, lowest_log_scale(level) + step * spacing_, 0, {}};
+    ScaleNode node = {
+        level, lowest_log_scale(level, start) + step * spacing_, 0, {}};
     const auto below = [&](double side) {
       return std::atan(std::exp(node.log_scale + side * spacing_ / 2) /
                        kMedianScale);
@@ -146,8 +149,8 @@ const ScaleNode& ScaleNodeSet::simplest(const Waves& waves, Index most) const {
   return *chosen;
 }
 
-// The nodes are taken in order of scale, in groups of about equal weight. Each
-// group is stood for by the node at its middle.
+// The nodes are taken in order of kind and scale, in groups of about equal
+// weight. Each group is stood for by the node at its middle.
 std::vector<std::pair<double, const ScaleNode*>> ScaleNodeSet::typical() const {
   std::vector<double> weights = log_weights(nodes);
   normalise_logs(weights);
@@ -156,7 +159,8 @@ std::vector<std::pair<double, const ScaleNode*>> ScaleNodeSet::typical() const {
     all.emplace_back(weights[k], &nodes[k]);
   }
   std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
-    return a.second->log_scale < b.second->log_scale;
+    return std::pair(a.second->is_bounded(), a.second->log_scale) <
+           std::pair(b.second->is_bounded(), b.second->log_scale);
   });
   double below = 0;
   for (const auto& [weight, node] : all) {
@@ -195,6 +199,32 @@ ScaleNodeSet refine_scales(const TuningModel& model, const ScaleNode& start) {
     }
   }
   return std::move(search.found);
+}
+
+void add_bounded_curves(const TuningModel& model, ScaleNodeSet& scales) {
+  ScaleNode start = scales.best();
+  const Vector f = model.curve(start.parameters).values();
+  double low = kInfinity, high = -kInfinity;
+  for (const int cell : model.rows().cell) {
+    low = std::min(low, f[cell]);
+    high = std::max(high, f[cell]);
+  }
+  const double middle = (low + high) / 2, depth = (high - low) / 2;
+  if (!(depth > 1e-6)) return;
+  start.parameters.bounds = Eigen::Vector2d(middle, depth);
+  start.parameters.f[0] -= middle;
+  start.parameters.f *= kMedianScale / depth;
+  start.log_scale = std::log(kMedianScale);
+  // Bounds make a curve steep with fewer waves than a free one needs. Each
+  // level starts afresh, since one that is too coarse can end far from the
+  // truth.
+  Search search(model, kLog2);
+  for (int level = 0; level <= start.level; ++level) {
+    if (!search.contends(search.climb(level, start, -kInfinity).log_weight))
+      break;
+  }
+  const std::vector<ScaleNode>& more = search.found.nodes;
+  scales.nodes.insert(scales.nodes.end(), more.begin(), more.end());
 }
 
 }  // namespace infobound::tuning

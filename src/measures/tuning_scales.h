@@ -11,6 +11,7 @@ namespace infobound::tuning {
 
 struct ScaleNode {
   Vector spectrum(const Waves& waves) const;
+  bool is_bounded() const { return parameters.bounds.size() > 0; }
 
   int level = 0;
   double log_scale = 0;
@@ -35,6 +36,9 @@ struct ScaleNodeSet {
 ScaleNodeSet survey_scales(const TuningModel& model, const Parameters& untuned);
 // Climbs from a good node in finer steps, as far as nodes have any weight.
 ScaleNodeSet refine_scales(const TuningModel& model, const ScaleNode& start);
+// Adds to refined nodes of free curves those of bounded ones, which are as
+// likely before the data.
+void add_bounded_curves(const TuningModel& model, ScaleNodeSet& scales);
 
 }  // namespace infobound::tuning
 

@@ -78,6 +78,16 @@ ResponseClasses::ResponseClasses(const std::vector<double>& responses,
   score.array() -= score.dot(windows) / windows.sum();
 }
 
+Vector ResponseClasses::step_variances() const {
+  Vector steps = score.tail(size() - 1) - score.head(size() - 1);
+  if (!counts) return steps;
+  // A burst is one event, so the step from silence may be worth all its spikes.
+  // The Fano factor is about their number.
+  const double fano = windows.dot(score.cwiseAbs2()) / windows.dot(values);
+  steps[0] = std::max(steps[0], fano * fano);
+  return steps;
+}
+
 // A model with one choice of the score.
 struct StratumTuning::Candidate {
   TuningModel model;
@@ -205,7 +215,7 @@ void StratumTuning::measure(Candidate& best) {
     model.set_counts(
         table(tracking_.rows, weigh(model, node.parameters, true)));
     node.parameters =
-        model.learn_score(node.parameters, spectrum, classes_.steps());
+        model.learn_score(node.parameters, spectrum, classes_.step_variances());
     VisitWeights visits = weigh(model, node.parameters, true);
     // As far as the tuning is in doubt, the curve may have fitted a drift,
     // which its residuals then hide.
@@ -214,6 +224,7 @@ void StratumTuning::measure(Candidate& best) {
                  std::pow(drift_.effect_on_error, logistic(-log_odds_)));
     model.set_counts(table(tracking_.rows, visits));
     best.scales = refine_scales(model, node);
+    add_bounded_curves(model, best.scales);
   }
   const Vector time = table(tracking_.rows, {}).rowwise().sum();
   double weight = 0;
@@ -244,8 +255,9 @@ void StratumTuning::measure_remainder(const Candidate& best,
   const Fitted none = rest.fit(rest.untuned(), Vector(), -kInfinity);
   const ScaleNodeSet scales = survey_scales(rest, none.parameters);
   ScaleNode node = scales.best();
-  node.parameters = rest.learn_score(
-      node.parameters, node.spectrum(tracking_.rows.waves), classes_.steps());
+  node.parameters =
+      rest.learn_score(node.parameters, node.spectrum(tracking_.rows.waves),
+                       classes_.step_variances());
   add_remainder(rest, refine_scales(rest, node).best(),
                 logistic(scales.log_evidence() - none.log_evidence), time,
                 classes_.values, context_, amounts_);

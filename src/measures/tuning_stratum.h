@@ -33,10 +33,8 @@ struct ResponseClasses {
   ResponseClasses(const std::vector<double>& responses, bool are_counts);
 
   Index size() const { return values.size(); }
-  // From each class's score to the next.
-  Vector steps() const {
-    return score.tail(size() - 1) - score.head(size() - 1);
-  }
+  // The prior variances of changes in the score's steps from class to class.
+  Vector step_variances() const;
 
   const bool counts;
   // By window, or -1.

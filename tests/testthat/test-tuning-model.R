@@ -49,6 +49,50 @@ test_that("bursts keep the bits per spike, and add none to a window", {
   )
 })
 
+test_that("bursts of unequal size do not deepen a field", {
+  withr::local_seed(8)
+  samples <- run_track(200)
+  events <- do.call(rbind, lapply(1:16, function(unit) {
+    fire_at(samples, place_field(samples$x) / 6, unit)
+  }))
+  sizes <- 1 + rpois(nrow(events), 5)
+  bursts <- events[rep(seq_along(sizes), sizes), ]
+  bursts$time <- bursts$time + 0.004 * (sequence(sizes) - 1)
+  bits <- \(spikes) mean(mi_tuning(spikes, samples, ~x)$bits_per_spike)
+  expect_close(bits(bursts) / bits(events), 1, 0.04)
+})
+
+test_that("a curve does not overshoot beside a sharp edge", {
+  withr::local_seed(9)
+  samples <- run_track(600)
+  box <- \(x) 0.5 + 14.5 * (x > 30 & x < 55)
+  spikes <- do.call(rbind, lapply(1:6, function(unit) {
+    fire_at(samples, box(samples$x), unit)
+  }))
+  samples$speed <- abs(c(0, diff(samples$x))) / 0.02
+  for (variable in c(~x, ~ x | speed)) {
+    fit <- mi_tuning(spikes, samples, variable)
+    expect_close(mean(fit$peak_rate) / 15, 1, 0.04)
+    # The plateau is one rate, known as well as its spikes allow.
+    top <- subset(tuning_curves(fit), x > 35 & x < 50)
+    poisson <- sqrt(15 / (0.02 * sum(box(samples$x) > 1)))
+    expect_close(median(top$sd) / poisson, 1, 0.25)
+  }
+})
+
+test_that("given speed, a place cell has its true conditional information", {
+  withr::local_seed(10)
+  samples <- run_and_rest(200, 2)
+  rate <- place_field(samples$x, 50)
+  spikes <- do.call(rbind, lapply(1:3, \(unit) fire_at(samples, rate, unit)))
+  p <- outer(0.04 * rate, 0:8, \(mean, count) dpois(count, mean))
+  speed <- as.integer(factor(ceiling(samples$speed)))
+  given <- (rowsum(p, speed) / tabulate(speed))[speed, ]
+  truth <- mean(rowSums(p * log2(p / given)))
+  fit <- mi_tuning(spikes, samples, ~ x | speed)
+  expect_close(mean(fit$estimate) / truth, 1, 0.08)
+})
+
 test_that("a field is resolved where the animal runs, though it mostly rests", {
   withr::local_seed(4)
   samples <- run_and_rest(40, 23)
