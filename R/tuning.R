@@ -82,7 +82,8 @@
 #' The model resolves up to 70 cycles along one variable, or 14 along each of
 #' two. Finer detail is smoothed, and the information then reads low. So does
 #' that of a field which was crossed only once or twice, because a passing rise
-#' in rate would look the same.
+#' in rate would look the same. In a session of a few minutes, the detail of a
+#' strong field can itself pass for drift, which lowers `log_bf`.
 #'
 #' Units run on `threads`, and go to your `future::plan()` as in [bbmi_scan()].
 #'
@@ -267,15 +268,15 @@ new_tuning <- function(fits, units, places, about) {
     bits_per_second = ifelse(rate > 0, per_spike * rate, 0 * field("sd")),
     bits_per_spike = per_spike,
     bits_per_spike_sd = per_spike_sd,
-    interval_columns(
-      per_spike, per_spike_sd, about$level,
-      least = 0, prefix = "bits_per_spike_"
-    ),
     log_bf = field("log_bf"), p_value = p,
     p_adjusted = stats::p.adjust(p, "BH"), mean_rate = rate,
     peak_rate = vapply(curves, \(curve) curve$rate[peak_place(curve)], 0),
     seconds = seconds, n_spikes = field("n_spikes"),
-    n_left_out = field("n_left_out"), n, n_effective = field("n_effective"),
+    n_left_out = field("n_left_out"), n_effective = field("n_effective"), n,
+    interval_columns(
+      per_spike, per_spike_sd, about$level,
+      least = 0, prefix = "bits_per_spike_"
+    ),
     lag = about$lags
   )
   if (about$trace) rows[c("bits_per_second", "n_spikes")] <- NA_real_
@@ -293,6 +294,8 @@ upgrade_format.mi_tuning <- function(x) { # nolint: object_name_linter.
   rows <- plain_table(table)
   rows$lag <- rep(0, nrow(rows))
   upgraded <- new_table(rows, "mi_tuning", about, c("unit", "lag"))
-  attr(upgraded, "layout")$columns <- attr(table, "layout")$columns
+  attr(upgraded, "layout")$columns <- union(
+    attr(table, "layout")$columns, c("n", "lag")
+  )
   upgraded
 }

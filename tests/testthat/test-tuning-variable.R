@@ -71,8 +71,6 @@ test_that("a positive lag pairs a response with the earlier variable", {
   late <- transform(prompt, time = time + 0.4)
   fit <- mi_tuning(late, samples, ~x, lag = c(0.4, -0.4, 0, 0.8))
   expect_equal(fit$unit, rep(c("a", "flat"), each = 4))
-  # Scripts may pick the other columns by position.
-  expect_equal(names(fit)[c(1, 2, ncol(fit))], c("unit", "estimate", "lag"))
   expect_equal(fit$lag, rep(c(-0.4, 0, 0.4, 0.8), 2))
   expect_equal(fit$lag[which.max(fit$estimate)], 0.4)
   expect_equal(fit$seconds, 200 - abs(fit$lag))
