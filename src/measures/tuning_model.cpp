@@ -286,9 +286,9 @@ Fitted TuningModel::fit(Parameters at, const Vector& spectrum,
         height + gain -
         (root.log_det() + log_prior_variances(at, spectrum)) / 2;
     if (gain < kLeastGain) return {moved(at, step), log_evidence};
-    if (log_evidence + 2 * gain < floor || steps == kMostSteps) {
-      return {at, log_evidence};
-    }
+    // A fit that is stuck has not earned what its next step promises.
+    if (steps == kMostSteps) return {at, log_evidence - gain};
+    if (log_evidence + 2 * gain < floor) return {at, log_evidence};
     for (int halvings = 0;; ++halvings, step /= 2) {
       if (halvings == kMostHalvings) return {at, log_evidence - gain};
       const Parameters next = moved(at, step);
