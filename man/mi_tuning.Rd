@@ -72,6 +72,7 @@ are \code{NA} without shifts.
 unit's other spikes.
 \item \code{n}, the windows used, and \code{n_effective}: those divided by
 the design effect of drift.
+\item \code{lag}, in seconds.
 }
 
 A unit observed in fewer than 20 windows has no estimates.
@@ -168,8 +169,10 @@ labels. There may be 20 to 2 million windows, 100,000 shifts, 1,000 lags, and
 10,000 units times lags.
 
 The model resolves up to 70 cycles along one variable, or 14 along each of
-two. Finer detail is smoothed, and the information then reads low. A curve
-with sharp edges overshoots beside them, so its \code{peak_rate} reads high.
+two. Finer detail is smoothed, and the information then reads low. So does
+that of a field which was crossed only once or twice, because a passing rise
+in rate would look the same. In a session of a few minutes, the detail of a
+strong field can itself pass for drift, which lowers \code{log_bf}.
 
 Units run on \code{threads}, and go to your \code{future::plan()} as in \code{\link[=bbmi_scan]{bbmi_scan()}}.
 }

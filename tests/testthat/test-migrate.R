@@ -34,6 +34,14 @@ for (name in names(everything)) {
   })
 }
 
+test_that("a tuning has its released columns first, and an old one hides lag", {
+  old <- releases[["0.2.0"]]$mi_tuning$object
+  samples <- data.frame(time = 1:500 / 25, x = sin(1:500 / 20))
+  new <- mi_tuning(data.frame(unit = 1, time = 1:19), samples, ~x)
+  expect_identical(names(new)[seq_along(old)], names(old))
+  expect_false("lag" %in% names(summary(old)))
+})
+
 test_that("an old fit keeps its posterior, and says when it is refitted", {
   old <- released$bbmi$object
   expect_identical(as.vector(confint(old)), old$conf_int)
