@@ -4,10 +4,12 @@ skip_if_not_installed("hdf5r")
 samples <- data.frame(time = 0:3999 / 20)
 samples$x <- sin(samples$time) + 3 * (samples$time > 100)
 ends <- c(200, 100, 20)
-times <- withr::with_seed(1, lapply(ends, \(end) sort(runif(5 * end, 0, end))))
+# With enough spikes that chance gives far less than 0.02 bits a spike.
+sizes <- 25 * ends
+times <- withr::with_seed(1, Map(\(n, end) sort(runif(n, 0, end)), sizes, ends))
 spikes <- read_spike_times(nwb_file(
   list(
-    id = 0:2, spike_times = unlist(times), spike_times_index = cumsum(5 * ends),
+    id = 0:2, spike_times = unlist(times), spike_times_index = cumsum(sizes),
     obs_intervals = rbind(0, ends, deparse.level = 0), obs_intervals_index = 1:3
   ),
   invalid_times = list(id = 0L, start_time = 0, stop_time = 20)
