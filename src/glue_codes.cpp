@@ -22,13 +22,11 @@ std::map<std::string, double> cpp_steps_at(Rcpp::List counts, double beta,
   std::map<std::string, double> result;
   const auto add = [&](const std::string& route, double log_bf,
                        StepsMoments moments, const auto& posterior) {
-    const std::vector<double> decoder =
-        steps_decoder(model, posterior, std::vector<double>(table.stimuli()));
+    const std::vector<double> decoder = steps_decoder(model, posterior);
     // The mean probability that a trial's own stimulus gets.
     double hits = 0;
     for (const Tally& own : table.entries()) {
-      hits +=
-          own.count * decoder[own.value * (table.stimuli() + 1) + own.stimulus];
+      hits += own.count * decoder[own.value * table.stimuli() + own.stimulus];
     }
     result.insert({{route + "log_bf", log_bf},
                    {route + "of_model", moments.of_model},

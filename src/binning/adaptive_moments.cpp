@@ -99,16 +99,14 @@ class MomentFeatures : public BinFeatures {
 
 class DecoderFeatures : public BinFeatures {
  public:
-  DecoderFeatures(const AdaptiveModel& model, const std::vector<double>& values)
-      : model_(model), values_(values) {}
+  explicit DecoderFeatures(const AdaptiveModel& model) : model_(model) {}
 
   void describe(int i, int j, BinTerm*, double* profiles) override {
-    bin_decoder(model_, values_, i, j, profiles);
+    bin_decoder(model_, i, j, profiles);
   }
 
  private:
   const AdaptiveModel& model_;
-  const std::vector<double>& values_;
 };
 
 }  // namespace
@@ -182,31 +180,24 @@ StepsMoments steps_moments(const AdaptiveModel& model,
   return steps_moments_from(model, sums, averages.moments(0, centre * trials));
 }
 
-void bin_decoder(const AdaptiveModel& model, const std::vector<double>& values,
-                 int i, int j, double* out) {
+void bin_decoder(const AdaptiveModel& model, int i, int j, double* out) {
   const CountTable& table = model.table();
   const double beta = model.beta(0);
   const double total = model.worth() * table.trials(i, j) + beta;
   const double of_count = model.worth() / total;
   const double of_design = beta / table.total() / total;
-  double mean = 0, square = 0;
   for (int y = 0; y < table.stimuli(); ++y) {
-    const double own =
+    out[y] =
         of_count * table.count(i, j, y) + of_design * table.stimulus_total(y);
-    out[y] = own;
-    mean += own * values[y];
-    square += own * values[y] * values[y];
   }
-  out[table.stimuli()] = (total * mean * mean + square) / (total + 1);
 }
 
 std::vector<double> steps_decoder(const AdaptiveModel& model,
-                                  const Posterior& posterior,
-                                  const std::vector<double>& values) {
+                                  const Posterior& posterior) {
   const auto make = [&](int, int) {
-    return std::make_unique<DecoderFeatures>(model, values);
+    return std::make_unique<DecoderFeatures>(model);
   };
-  return posterior.average({0, model.table().stimuli() + 1}, make).profiles;
+  return posterior.average({0, model.table().stimuli()}, make).profiles;
 }
 
 }  // namespace infobound

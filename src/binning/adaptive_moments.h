@@ -38,14 +38,11 @@ StepsMoments steps_moments_from(const AdaptiveModel& model, const double* sums,
 StepsMoments steps_moments(const AdaptiveModel& model,
                            const Posterior& posterior);
 
-// For each cell in turn: each stimulus's probability, and then the second
-// moment of the mean of `values`, which are by stimulus.
+// For each cell in turn, each stimulus's probability.
 std::vector<double> steps_decoder(const AdaptiveModel& model,
-                                  const Posterior& posterior,
-                                  const std::vector<double>& values);
+                                  const Posterior& posterior);
 // The same for the one bin (i, j].
-void bin_decoder(const AdaptiveModel& model, const std::vector<double>& values,
-                 int i, int j, double* out);
+void bin_decoder(const AdaptiveModel& model, int i, int j, double* out);
 
 }  // namespace infobound
 

@@ -257,9 +257,8 @@ std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
 }
 
 std::vector<double> steps_decoder(const AdaptiveModel& model,
-                                  const SmallSteps::Point& point,
-                                  const std::vector<double>& values) {
-  const int cells = model.table().cells(), width = model.table().stimuli() + 1;
+                                  const SmallSteps::Point& point) {
+  const int cells = model.table().cells(), width = model.table().stimuli();
   std::vector<double> result(cells * width), own(width), sums(width);
   const double* probability = point.bins;
   for (int j = 1; j <= cells; ++j) {
@@ -267,7 +266,7 @@ std::vector<double> steps_decoder(const AdaptiveModel& model,
     std::fill(sums.begin(), sums.end(), 0);
     for (int i = 0; i < j; ++i, probability += kMaxLanes) {
       if (*probability > kNegligibleBin) {
-        bin_decoder(model, values, i, j, own.data());
+        bin_decoder(model, i, j, own.data());
         for (int k = 0; k < width; ++k) sums[k] += *probability * own[k];
       }
       for (int k = 0; k < width; ++k) result[i * width + k] += sums[k];

@@ -58,8 +58,7 @@ std::optional<SmallSteps> small_steps(const AdaptiveModel& model,
 
 // As steps_decoder() in adaptive_moments.h, at the model's one beta.
 std::vector<double> steps_decoder(const AdaptiveModel& model,
-                                  const SmallSteps::Point& point,
-                                  const std::vector<double>& values);
+                                  const SmallSteps::Point& point);
 
 }  // namespace infobound
 

@@ -33,7 +33,7 @@ Grid::Grid(std::vector<Cut> cuts, const std::vector<double>& count, int most) {
   }
   for (std::size_t k = 0; k < cuts.size(); ++k) {
     const Measure& measure = *cuts[k].measure;
-    std::vector<double>& mean = means.emplace_back(along[k].size());
+    std::vector<double> mean(along[k].size());
     for (std::size_t row = 0; row < count.size(); ++row) {
       const int cell = along[k].of_row[row];
       mean[cell] += count[row] / along[k].trials[cell] * measure.values[row];

@@ -39,8 +39,6 @@ struct Grid {
   Tallied cells;
   Vector trials;
   std::vector<Axis> axes;
-  // By axis and then its cell, the mean of the measure.
-  std::vector<std::vector<double>> means;
 };
 
 // The trials by ordered value, of which there are `values`, and by label.

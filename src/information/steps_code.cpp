@@ -126,16 +126,15 @@ void StepsCode::split(std::vector<Description>& strata) const {
 void StepsCode::describe(double beta, double weight,
                          std::vector<Description>& strata) {
   const auto decoder = [&](const AdaptiveModel& model, const auto& posterior) {
-    return steps_decoder(model, posterior, stratum_.values);
+    return steps_decoder(model, posterior);
   };
   const SmallSteps::Point* const small = small_at(beta);
   const std::vector<double> profiles = small && small->bins
                                            ? decoder(model_at(beta), *small)
                                            : with_posterior(beta, decoder);
-  const Eigen::Map<const Matrix> by_cell(profiles.data(), table_.stimuli() + 1,
+  const Eigen::Map<const Matrix> by_cell(profiles.data(), table_.stimuli(),
                                          table_.cells());
-  add_decoder(cells_between(edges_, values_.group),
-              by_cell.topRows(table_.stimuli()).transpose(), weight,
+  add_decoder(cells_between(edges_, values_.group), by_cell.transpose(), weight,
               strata[index_]);
 }
 

@@ -45,12 +45,10 @@ void set_classes(Decoded decoded, const Tallied& all_labels, Stratum& own) {
   } else if (decoded == Decoded::kResponse) {
     classes = measured_classes(sample.responses, own.responses, sample,
                                Spacing::kFinerInTails);
-    own.values = classes.means[0];
   } else {
     classes = measured_classes(sample.measured_stimulus, own.stimuli, sample,
                                Spacing::kEven);
   }
-  own.values.resize(classes.cells.size());
   own.baseline_groups = {std::vector<int>(sample.rows()), {0}};
   own.baseline = classes.trials.transpose() / sample.trials();
 }

@@ -30,9 +30,8 @@ struct Stratum {
 
   // For labels, only the cells and their trials are set.
   Grid classes;
-  // By class: a label's number among all strata, and a response's mean.
+  // By class: a label's number among all strata.
   std::vector<int> labels;
-  std::vector<double> values;
 
   // The design, unless measured conditions tell of the classes.
   Tallied baseline_groups;
