@@ -68,7 +68,7 @@ struct Grid {
 struct Likelihood {
   explicit Likelihood(const ByScale& unit) {
     double top = std::max<double>(0, unit.own.log_bf);
-    for (const AtScale& at : unit.at) top = std::max<double>(top, at.log_bf);
+    for (const AtScale& one : unit.at) top = std::max<double>(top, one.log_bf);
     none = std::exp(-top);
     own = std::exp(unit.own.log_bf - top);
     for (int place = 0; place < kScales; ++place) {
