@@ -1,9 +1,4 @@
 # Everything here is in bits.
-table_bits <- function(table) {
-  ratio <- table / outer(rowSums(table), colSums(table))
-  sum((table * log2(ratio))[table > 0])
-}
-
 shared_bits <- function(definition, ..., gap = 2e-6) {
   run_core(function(control) {
     cpp_redundancy(list(...), definition, gap, control)

@@ -74,6 +74,7 @@ test_that("trains that ignore the stimulus carry nothing, even in bursts", {
     events <- matrix(stats::rpois(12 * 400, 0.6), 400)
     t(diff(apply(events, 2, cumsum) %/% 4))[, -(1:20)]
   }
+  all <- NULL
   for (draw in list(\() doublets(rep(0.04, 400), 12), regular)) {
     fits <- do.call(rbind, lapply(1:20, function(k) {
       tidy(direct(draw(), 5, permutations = 19))
@@ -82,7 +83,10 @@ test_that("trains that ignore the stimulus carry nothing, even in bursts", {
     expect_lte(sum(fits$p_value <= 0.05), most)
     expect_lte(sum(fits$conf_low > 0 | fits$conf_high < 0), most)
     expect_lt(abs(mean(fits$bits_per_spike)), 0.08)
+    all <- rbind(all, fits)
   }
+  expect_lte(sum(all$p_value <= 0.05), stats::qbinom(0.99, 40, 0.05))
+  expect_lte(sum(all$conf_low > 0), stats::qbinom(0.99, 40, 0.025))
 })
 
 test_that("a bursty cell's rate from 20 repeats is that of its exact words", {
