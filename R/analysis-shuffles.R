@@ -105,3 +105,13 @@ adjust_over_units <- function(p, unit) {
   crossed <- findInterval(p, selected_at * share)
   pmin(p / c(0, share)[crossed + 1], c(selected_at, Inf)[crossed + 1])
 }
+
+#' A seed for each session, drawn only if there are permutations
+#'
+#' @param design A design.
+#' @param permutations Whole number.
+#' @noRd
+session_seeds <- function(design, permutations) {
+  sessions <- max(design$session)
+  if (permutations > 0) draw_seed(sessions) else numeric(sessions)
+}

@@ -47,7 +47,7 @@ series_pools <- function(x, series, pool) {
 #' The pooled estimates of a scan, in nats
 #'
 #' @param series List from `scan_series()`.
-#' @param result List from `run_scan()`, with its intervals clipped.
+#' @param result List from `run_scan()`.
 #' @param level Number: the probability in an interval.
 #' @inheritParams run_core
 #' @return A data frame of `pooled_columns`. A unit with no other in its pool

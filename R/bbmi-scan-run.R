@@ -37,8 +37,7 @@ run_scan <- function(design, series, about, windows, threads,
     by_scale = !is.null(series$pool), error_columns = length(sampled),
     error_column = match(seq_along(windows$start), sampled, nomatch = 0)
   ))
-  sessions <- max(series$session)
-  seeds <- if (about$permutations > 0) draw_seed(sessions) else 0 * 1:sessions
+  seeds <- session_seeds(design, about$permutations)
   parts <- run_jobs(
     batch_jobs(sizes, 2e6, call), scan_batch, settings,
     prepare = function(chosen) {
@@ -53,6 +52,7 @@ run_scan <- function(design, series, about, windows, threads,
     cells$p_adjusted <- p_against_largest(cells$statistic, largest)
     cells$p_adjusted[is.na(cells$p_value)] <- NA
   }
+  squares <- matrix(cells$error_squares, ncol = length(sizes))
   list(
     cells = cells,
     ranks = joined("ranks", cbind), without = joined("without", cbind),
@@ -60,9 +60,7 @@ run_scan <- function(design, series, about, windows, threads,
     errors = list(
       sums = joined("errors", rbind), keys = joined("keys", c),
       trials = max(design$real),
-      squares = matrix(
-        cells$error_squares, ncol = length(sizes)
-      )[sampled, , drop = FALSE],
+      squares = squares[sampled, , drop = FALSE],
       nearest = 1 + findInterval(
         seq_along(windows$start), sampled[-1] - diff(sampled) / 2
       )
@@ -76,8 +74,9 @@ run_scan <- function(design, series, about, windows, threads,
 #' @param settings,control Lists for the core.
 #' @noRd
 scan_batch <- function(jobs, settings, control) {
-  keys <- unique(unlist(lapply(jobs, `[[`, "error_key")))
-  rows <- match(unlist(lapply(jobs, `[[`, "error_key")), keys)
+  by_trial <- unlist(lapply(jobs, `[[`, "error_key"))
+  keys <- unique(by_trial)
+  rows <- match(by_trial, keys)
   first <- 0
   for (k in seq_along(jobs)) {
     n <- length(jobs[[k]]$error_key)

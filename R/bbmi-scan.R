@@ -246,7 +246,6 @@ scan_amounts <- function(series, about, result, threads, call = caller_env()) {
     about$level
   )
   if (!isFALSE(about$pool)) {
-    result$cells <- cells
     cells[pooled_columns] <- pool_scan(
       series, result, about$level, threads, call
     )

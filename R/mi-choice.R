@@ -243,10 +243,9 @@ run_choice <- function(design, about, windows, threads, call = caller_env()) {
     split(design$rows, design$session), session_timeline,
     design = design
   )
-  seeds <- numeric(length(timelines))
-  if (about$permutations > 0) seeds <- draw_seed(length(seeds))
+  seeds <- session_seeds(design, about$permutations)
   parts <- run_jobs(
-    batch_jobs(sizes, 2e6, call), choice_batch, settings,
+    batch_jobs(sizes, 2e6, call), cpp_choice, settings,
     prepare = \(units) lapply(units, choice_job, design, timelines, seeds),
     label = "Relating to the choice", threads = threads, call = call
   )
@@ -257,15 +256,6 @@ run_choice <- function(design, about, windows, threads, call = caller_env()) {
     cells$p_adjusted <- p_against_largest(cells$statistic, largest)
   }
   cells
-}
-
-#' Measure some units
-#'
-#' @param jobs List of lists from `choice_job()`.
-#' @param settings,control Lists for the core.
-#' @noRd
-choice_batch <- function(jobs, settings, control) {
-  cpp_choice(jobs, settings, control)
 }
 
 #' One unit's trials and responses, as the core takes them

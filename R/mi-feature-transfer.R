@@ -126,10 +126,9 @@ mi_feature_transfer <- function(x, from, to, stimulus = "stimulus", width,
   present <- spike_windows(x, width, step, window, limit = 1e5)
   settings <- feature_cells(present, about, call)
   check_feature_sizes(design, units, settings, call)
-  seeds <- numeric(max(design$session))
-  if (about$permutations > 0) seeds <- draw_seed(length(seeds))
+  seeds <- session_seeds(design, about$permutations)
   found <- run_jobs(
-    seq_len(nrow(units)), measure_features, settings,
+    seq_len(nrow(units)), cpp_feature_transfer, settings,
     prepare = \(k) feature_job(design, units[k, ], present, seeds, call),
     label = "Estimating feature transfer", threads = threads
   )
@@ -291,15 +290,6 @@ alike_in_activity <- function(stimulus, activity) {
   own <- stimulus[sorted]
   within <- ceiling(sequence(repeats) * groups[own] / repeats[own])
   replace(stimulus, sorted, cumsum(groups)[own] - groups[own] + within)
-}
-
-#' Measure one pair
-#'
-#' @param job List from `feature_job()`.
-#' @param settings,control Lists for the core.
-#' @noRd
-measure_features <- function(job, settings, control) {
-  cpp_feature_transfer(job, settings, control)
 }
 
 feature_fields <- c(

@@ -32,7 +32,7 @@ run_pairs <- function(design, pairs, windows, about, threads,
   batch <- rep(seq_along(batches), lengths(batches))
   jobs <- split(seq_len(nrow(pairs)), row_codes(list(session, timed, batch)))
   done <- run_jobs(
-    jobs, pair_batch,
+    jobs, cpp_pairs,
     c(about[c("redundancy", "permutations", "level")], list(windows = windows)),
     prepare = function(chosen) {
       pair_job(design, pairs[chosen, , drop = FALSE], shared, call)
@@ -43,16 +43,6 @@ run_pairs <- function(design, pairs, windows, about, threads,
   values <- as.data.frame(do.call(rbind, done)[in_turn, , drop = FALSE])
   amounts <- paste0(rep(pair_amounts, each = 4), pair_suffixes)
   stats::setNames(values, c(amounts, pair_columns))
-}
-
-#' Run one job of pairs
-#'
-#' @param job List from `pair_job()`.
-#' @param settings List: `redundancy`, `permutations`, `level` and `windows`.
-#' @param control List from `run_core()`.
-#' @noRd
-pair_batch <- function(job, settings, control) {
-  cpp_pairs(job, settings, control)
 }
 
 #' Some pairs of one session, as the core takes them

@@ -156,9 +156,10 @@ line_places <- function(measures, periods, most) {
   step <- floor(share * most)
   visited <- sort(unique(step))
   place <- match(step, visited)
-  means <- lapply(measures, \(v) as.vector(rowsum(v, place)) / tabulate(place))
+  mean_by_place <- function(v) as.vector(rowsum(v, place)) / tabulate(place)
+  means <- lapply(measures, mean_by_place)
   # A variable of few values is far from each of them to the next.
-  apart <- diff(as.vector(rowsum(along, place)) / tabulate(place))
+  apart <- diff(mean_by_place(along))
   list(
     table = list2DF(means), of_window = place,
     gaps = which(diff(visited) > 1 & apart > 4 * stats::median(apart))

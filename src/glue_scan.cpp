@@ -57,8 +57,8 @@ Rcpp::List cpp_scan(Rcpp::List jobs, Rcpp::List settings, Rcpp::List control) {
             own.ceiling, own.log_bf, tested ? result.p.alone[k] : NAN,
             tested ? result.p.adjusted[k] : NAN,
             static_cast<double>(cell.trials), own.n_effective, result.null,
-            cell.drift.effect > 1 ? cell.drift.p : 0,
-            tested ? result.observed[k] : NAN, cell.error_squares}) {
+            cell.drift.reported_p(), tested ? result.observed[k] : NAN,
+            cell.error_squares}) {
         cells(row, column++) = or_missing(value);
       }
       if (scan.by_scale) bytes = put_by_scale(cell.by_scale, bytes);

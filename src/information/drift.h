@@ -19,6 +19,9 @@
 namespace infobound {
 
 struct Drift {
+  // 0 unless drift was allowed for.
+  double reported_p() const { return effect > 1 ? p : 0; }
+
   // What to divide the trials by.
   double effect = 1;
   // That p-value; 0 where there was nothing to test.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "information/cells.h"
 #include "information/redundancy.h"
@@ -147,13 +146,8 @@ std::vector<Direction> directions(const Matrix& table, const Vector& classes,
 
 TableFit fit_table(const Sample& sample, Request request,
                    const Estimator& estimator, Context& context) {
-  // Each distinct value comes again, as a row that is only asked about.
   const Tallied values = tally(sample.responses[0].values);
-  std::vector<std::size_t> rows(sample.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  rows.insert(rows.end(), values.first_row.begin(), values.first_row.end());
-  Sample asked = sample.select(rows);
-  std::fill(asked.count.begin() + sample.rows(), asked.count.end(), 0);
+  const Sample asked = with_asked_rows(sample, values);
   request.by_stimulus = true;
 
   TableFit fit = {

@@ -234,6 +234,15 @@ std::vector<std::vector<std::size_t>> rows_by_stratum(const Sample& sample) {
   return tally(sample.stratum).members();
 }
 
+Sample with_asked_rows(const Sample& sample, const Tallied& values) {
+  std::vector<std::size_t> rows(sample.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  rows.insert(rows.end(), values.first_row.begin(), values.first_row.end());
+  Sample asked = sample.select(rows);
+  std::fill(asked.count.begin() + sample.rows(), asked.count.end(), 0);
+  return asked;
+}
+
 std::vector<std::size_t> asked_places(const Sample& sample) {
   std::vector<std::size_t> places = {0};
   for (const double count : sample.count) {

@@ -67,6 +67,9 @@ Tallied tally(const Tallied& groups, const std::vector<int>& key);
 // The rows of each stratum, in order of time.
 std::vector<std::vector<std::size_t>> rows_by_stratum(const Sample& sample);
 
+// Each group's first row comes again, as a row that is only asked about.
+Sample with_asked_rows(const Sample& sample, const Tallied& values);
+
 // For each row and then the end, how many earlier rows are only asked about.
 std::vector<std::size_t> asked_places(const Sample& sample);
 

@@ -37,7 +37,6 @@ struct Judged {
   TableFit table(const Estimator& estimator, Context& context) const {
     return fit_table(observed.sample, {drift}, estimator, context);
   }
-  double drift_p() const { return drift.effect > 1 ? drift.p : 0; }
 
   const Observed observed;
   const Drift drift;
@@ -167,7 +166,7 @@ IntersectionFit fit_intersection(const Task& task, const Measure& response,
       std::min({of_stimulus.bound, of_choice.bound, of_behaviour.bound});
   out.ceiling = std::min(of_stimulus.ceiling, of_choice.ceiling);
   out.n_effective = std::min(of_stimulus.n_effective, of_choice.n_effective);
-  out.drift_p = std::max(tuned.drift_p(), chosen.drift_p());
+  out.drift_p = std::max(tuned.drift.reported_p(), chosen.drift.reported_p());
   out.tuning_log_bf = of_stimulus.log_bf;
   out.behaviour_log_bf = of_behaviour.log_bf;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "information/posterior_table.h"
@@ -107,14 +106,9 @@ double PairFitter::blur_of(const UnitFit& unit) const {
 }
 
 ScoredFit PairFitter::fit_both(const Sample& sample, const Drift& drift) const {
-  // Each distinct response comes again, as a row that is only asked about.
   const Tallied values = tally(tally(sample.responses[0].values),
                                tally(sample.responses[1].values).group);
-  std::vector<std::size_t> rows(sample.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  rows.insert(rows.end(), values.first_row.begin(), values.first_row.end());
-  Sample asked = sample.select(rows);
-  std::fill(asked.count.begin() + sample.rows(), asked.count.end(), 0);
+  const Sample asked = with_asked_rows(sample, values);
   Request request = {drift};
   request.by_stimulus = true;
   Estimate fit = estimator_.estimate(asked, request, context_);
@@ -141,7 +135,7 @@ ScoredFit PairFitter::together(const UnitFit& first, const UnitFit& second,
   // A unit alone is decoded from a measured stimulus, and not the other way, so
   // its own fit is then no part of the pair's.
   both.only_together = both.is_labelled();
-  const ScoredFit fit = fit_both(both, first.drift);
+  ScoredFit fit = fit_both(both, first.drift);
   if (!both.only_together) return fit;
 
   std::vector<double> weights;

@@ -39,7 +39,7 @@ class WindowOfPairs {
     // Threads share the work of a large group, and take small ones whole.
     std::vector<std::vector<std::size_t>> small;
     for (std::vector<std::size_t>& pairs : group_pairs()) {
-      if (pairs.size() < 4 * static_cast<std::size_t>(context_.threads())) {
+      if (!fills_threads(pairs.size(), context_)) {
         small.push_back(std::move(pairs));
       } else {
         measure(pairs);

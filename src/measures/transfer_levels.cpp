@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "information/sample.h"
+#include "information/cells.h"
 
 namespace infobound {
 namespace {
@@ -53,13 +53,11 @@ std::vector<int> ranges_of(Span values, int most, Spacing spacing) {
   }
   std::vector<int> range(values.size());
   if (known.empty()) return range;
-  const Tallied distinct = tally(known);
-  known.assign(distinct.size(), 0);
-  for (const int own : distinct.group) ++known[own];
-  const std::vector<int> merged = merge_values(known, most, spacing);
-  auto next = distinct.group.begin();
+  const Cells cells(tally(known), std::vector<double>(known.size(), 1), most,
+                    spacing);
+  auto next = cells.of_row.begin();
   for (Index k = 0; k < values.size(); ++k) {
-    if (!std::isnan(values[k])) range[k] = merged[*next++];
+    if (!std::isnan(values[k])) range[k] = *next++;
   }
   return range;
 }
