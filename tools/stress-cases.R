@@ -2,6 +2,7 @@
 # test, and those before it make its input.
 
 source("tests/testthat/helper-spike-files.R")
+source("tests/testthat/helper-signal-files.R")
 
 recording <- function(trials = 20, units = 1, span = 1, spikes = 5 * trials) {
   spike_trials(
@@ -16,6 +17,14 @@ recording <- function(trials = 20, units = 1, span = 1, spikes = 5 * trials) {
 with_choice <- function(x, choices = 2) {
   x$trials$choice <- sample(rep_len(seq_len(choices), nrow(x$trials)))
   x
+}
+# Trials of a second, cut from traces at 1,000 samples a second.
+traces <- function(trials = 20, units = 1, onset = seq_len(trials)) {
+  signal_trials(
+    matrix(runif(1000 * (max(onset) + 2) * units), ncol = units),
+    data.frame(onset = onset, stimulus = rep_len(1:4, trials)), 1000,
+    span = 0:1
+  )
 }
 cloud <- function(n, d) matrix(rexp(n * d) * runif(n * d, -1, 1), n)
 small_bbmi <- function() bbmi(rpois(40, 3), rep(1:2, 20))
@@ -80,6 +89,19 @@ limit_cases <- alist(
   "50 million" = as_spike_trials(matrix(1e7, 3, 2), bin_width = 1),
   "million" = spike_counts(recording(50001, 1000, spikes = 1000), 0:1),
   "200 million" = read_nwb_series(series_file(2e8 + 1), "speed"),
+  "50,000,000" = as.data.frame(traces(501, 100, onset = 1:501 / 10)),
+  "million" = signal_values(traces(50001, 1000, 1:50001 / 1e4), 0:1),
+  "2,000,000,000" = signal_trials(
+    list(
+      trial = rep(list(matrix(0, 1, 2)), 2), label = list("Cz"),
+      time = list(0:1, 1e9 + 0:1)
+    ),
+    data.frame(stimulus = 1:2)
+  ),
+  "100,000" = bbmi_scan(traces(), width = 0.01, step = 9e-6),
+  "100 million|100,000,000" = {
+    mi_capacity(bbmi(rnorm(1000100), rep(1:100, 10001), draws = 0))
+  },
   "10,000" = mi_compare(1:20002, rep(1:10001, 2)),
   "200,000" = mi_decode(rnorm(200001), 0:2e5 %% 2, decoder = "kernel"),
   "1,000" = mi_decode(cloud(9, 1), rep(1:3, 3), folds = 1001),
@@ -119,6 +141,9 @@ limit_cases <- alist(
     mi_tuning(data.frame(unit = 1, time = 1), track(), ~time, shifts = 100001)
   },
   "5,000,000" = mi_timing(recording(), window = 0:1, resolutions = 1e-6),
+  "100,000" = {
+    mi_choice(with_choice(recording()), width = 1, permutations = 100001)
+  },
   "50,000,000" = mi_timing(recording(2400), window = 0:1, method = "metric"),
   "10,000,000" = mi_direct(recording(), NULL, 0:1, 1e-6, 1),
   "100,000" = mi_choice(with_choice(recording()), width = 1 / 100001),
@@ -199,6 +224,26 @@ interrupt_cases <- alist(
     R.matlab::writeMat(path, raster = matrix(rpois(1e7, 0.1), 1000))
     read_mat(path)
   },
+  {
+    dir <- suite2p_folder(ramps(500, 2e4), rep(1, 500), frame = globalenv())
+    read_suite2p(dir, data.frame(onset = 1:1000), 0:1, 10)
+  },
+  {
+    path <- nwb_signal_file(ramps(3, 1e7), frame = globalenv())
+    read_nwb_signals(path, trials = onsets, span = 0:1)
+  },
+  signal_trials(matrix(runif(5e7), ncol = 5), onsets, 1000, span = 0:1),
+  signal_band(traces(4000, 4), c(30, 80)),
+  signal_values(traces(500, 100), 0:1),
+  {
+    x <- recording(10000, 100, spikes = 1e7)
+    x$trials$event <- runif(10000, 0.2, 0.4)
+    realign(x, "event")
+  },
+  bbmi_scan(traces(200, 50), width = 0.01, permutations = 1e4),
+  bbmi_scan(recording(40, 1000, spikes = 2e5), width = 0.01, permutations = 0),
+  scan_mean(bbmi_scan(recording(40, 500, spikes = 1e5), width = 0.02)),
+  mi_capacity(bbmi(rnorm(2e4) + 1:100 / 20, rep(1:100, 200))),
   spike_counts(recording(10000, 1000, spikes = 1e6), 0:1),
   best_binning(bb_density(sample(4000, 3000), prior_dirichlet(1))),
   expected_boundaries(bb_density(sample(4000, 3000), prior_dirichlet(1))),
