@@ -10,7 +10,7 @@ if (length(given) > 1) tests <- tests[grep(given[2], names(tests))]
 
 #' One run's share of false alarms in each test
 #'
-#' A refusal, or a test that gives no p-value, raises no alarm.
+#' It is `NA` for a test that refuses the data or gives no p-value.
 #'
 #' @param seed Whole number.
 #' @param null List from `null_of()`.
@@ -21,22 +21,30 @@ alarms <- function(seed, null) {
     plain <- experiment(null)
     tuned <- experiment(null, 0.4)
     vapply(tests, function(test) {
-      raised <- tryCatch(test(plain, tuned), infobound_error = \(error) FALSE)
-      mean(raised %in% TRUE)
+      raised <- tryCatch(test(plain, tuned), infobound_error = \(error) NA)
+      if (all(is.na(raised))) NA else mean(raised %in% TRUE)
     }, 0)
     # nolint end
   }))
 }
 
-shares <- do.call(rbind, lapply(nulls, function(null) {
-  each <- parallel::mclapply(seq_len(runs), alarms, null, mc.cores = 2)
-  colMeans(do.call(rbind, each))
-}))
+found <- lapply(nulls, function(null) {
+  do.call(rbind, parallel::mclapply(seq_len(runs), alarms, null, mc.cores = 2))
+})
+shares <- do.call(rbind, lapply(found, colSums, na.rm = TRUE)) / runs
+declined <- do.call(rbind, lapply(found, function(each) colSums(is.na(each))))
 # Bold marks a share above 10% by more than two standard errors.
 too_many <- shares > 0.1 + 2 * sqrt(0.1 * 0.9 / runs)
 shown <- ifelse(
   too_many, sprintf("**%.0f**", 100 * shares), round(100 * shares)
 )
+# A dash marks a test that never answered, which is no proof of its level.
+shown[declined == runs] <- "-"
 writeLines(markdown_table(
   data.frame(Null = names(nulls), shown, check.names = FALSE)
+))
+at <- which(declined > 0, arr.ind = TRUE)
+writeLines(sprintf(
+  "No answer in %d runs: %s, under %s",
+  declined[at], names(tests)[at[, 2]], names(nulls)[at[, 1]]
 ))
