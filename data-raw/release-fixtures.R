@@ -56,6 +56,16 @@ lost <- data.frame(trial = sample(30, 300, TRUE), time = runif(300))
 objects$spike_trials_lost <- spike_trials(
   lost, data.frame(trial = 1:60, stimulus = 1:2), 0:1
 )
+objects$mi_capacity <- mi_capacity(objects$bbmi)
+objects$im_dimensions <- im_dimensions(
+  rbind(points, -points), rpois(80, exp(c(points[, 4], -points[, 4])))
+)
+side <- sample(rep(1:2, 30))
+volts <- array(rnorm(360), c(60, 3, 2)) + side
+chosen <- data.frame(stimulus = side, choice = volts[, 2, 1] > 1.5)
+field <- objects$signal_trials <- signal_trials(volts, chosen, 10)
+objects$mi_choice <- mi_choice(field, permutations = 19)
+objects$mi_feature_transfer <- mi_feature_transfer(field, 1, 2)
 
 saved <- lapply(objects, function(object) {
   list(
