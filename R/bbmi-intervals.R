@@ -1,20 +1,35 @@
 #' Credible intervals for the information
 #'
-#' Equal-tailed intervals of the fit's posterior. Under the default prior the
-#' lower end is never above the fit's `bound`, nor either end above its ceiling.
+#' A credible interval is a range that holds the true information with a stated
+#' probability, given the data and the model. `confint()` gives the interval of
+#' a [bbmi()] fit at any level, without fitting again.
+#'
+#' The interval leaves equal shares of the posterior below and above it. Under
+#' the default prior, part of the posterior lies at exactly 0, so the interval
+#' can start at 0, and can even end there. Three more rules then keep it within
+#' what the data can show:
+#' * Neither end is above the fit's `ceiling`.
+#' * The lower end is never above the fit's `bound`, which is the information
+#'   that the model shows on trials left out. With many stimuli and few trials,
+#'   a higher figure would rest on the prior alone.
+#' * The lower end is 0 if drift could explain the differences between the
+#'   stimuli; see [infobound-experiment].
 #'
 #' @param object A fit from [bbmi()].
-#' @param parm Not used: there is one parameter. It may be `"information"` or 1.
+#' @param parm Not used, since there is one parameter. It may be `"information"`
+#'   or 1.
 #' @param level Number between 0 and 1: the probability in the interval.
-#' @param given_dependent Flag: leave out the chance that there is no
-#'   information? For a cell with no evidence, the upper end then says how much
-#'   it could carry if it carries any.
+#' @param given_dependent Flag: assume that there is some information? The upper
+#'   end then says how much the unit could carry. It is the upper limit that
+#'   [print()][bbmi-methods] gives when there is no evidence of information. The
+#'   rule for drift does not apply, and `bound` is divided by the probability
+#'   that there is information.
 #' @param ... Must be empty.
 #' @return A matrix of one row, with the lower and upper ends.
 #' @examples
 #' fit <- bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))
-#' confint(fit)
-#' confint(fit, level = 0.9, given_dependent = TRUE)
+#' confint(fit, level = 0.9)
+#' confint(fit, given_dependent = TRUE)
 #' @export
 confint.bbmi <- function(object, parm, level = object$level,
                          given_dependent = FALSE, ...) {

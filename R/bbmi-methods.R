@@ -1,22 +1,43 @@
 #' Print and tabulate an estimate of information
 #'
-#' `print()` gives the result as a paper would, with whatever was assumed or
-#' allowed for. `summary()` adds the shapes that hold the posterior, the
-#' likeliest numbers of bins, and any entropies.
+#' `print()` gives the result of [bbmi()] as you would report it, and says what
+#' was assumed or allowed for. `summary()` adds tables of the likeliest shapes,
+#' the likeliest numbers of bins, and any entropies. `tidy()` and `glance()`
+#' give the numbers as data frames.
 #'
-#' The verdict reads the Bayes factor: above 3 is moderate evidence, above 10
-#' strong and above 100 decisive. Below 1/3 the evidence favours independence.
+#' @section What to report:
+#' `print()` puts the Bayes factor into words. From 3 it is moderate evidence
+#' that the response depends on the stimulus, from 10 strong evidence, and from
+#' 100 decisive evidence. Report the estimate with its credible interval.
+#'
+#' Between 1/3 and 3 there is no clear evidence, and below 1/3 the evidence
+#' favours independence. The unit may still carry a little information, so the
+#' useful question is how much it could carry. `print()` then gives an *upper
+#' limit* in place of the interval, and that is the figure to report. If the
+#' unit carries any information, the amount is below the limit with a
+#' probability of 97.5%, or in general `(1 + level) / 2`.
+#'
+#' The limit is the upper end of `confint(fit, given_dependent = TRUE)`. Do not
+#' report `conf_high` as the limit. The ordinary interval also counts the chance
+#' that there is no information, which pulls its upper end towards 0, and often
+#' below the true amount of a weakly tuned unit.
 #'
 #' @param x,object A fit from [bbmi()].
 #' @param ... Must be empty.
 #' @return `tidy()` gives a data frame with a row for the information and for
-#'   each entropy, and `glance()` one row that describes the fit. `summary()`
-#'   gives a list that prints. `print()` returns its argument invisibly.
+#'   each entropy. Its columns are `term`, `estimate`, `sd`, and the credible
+#'   interval from `conf_low` to `conf_high`. `glance()` gives one row, with the
+#'   interval and the main fields of the fit. `summary()` gives a list that
+#'   prints. `print()` returns its argument invisibly.
 #' @examples
-#' fit <- bbmi(count ~ stimulus, subset(it_counts, unit == "bp1001spk_04A"))
+#' neuron <- subset(it_counts, unit == "bp1001spk_04A")
+#' fit <- bbmi(count ~ stimulus, neuron)
 #' summary(fit)
 #' tidy(fit)
 #' glance(fit)
+#'
+#' # With no clear evidence, there is an upper limit to report.
+#' bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))
 #' @name bbmi-methods
 NULL
 
@@ -29,21 +50,18 @@ print.bbmi <- function(x, ...) {
   given <- if (!is.null(named$condition)) paste(" given", named$condition)
   digits <- min(max(3, 1 - floor(log10(x$sd))), if (x$sd > 0) 6 else 3)
   amount <- function(value) format_amount(value, digits)
-  interval <- if (!anyNA(x$conf_int)) {
-    paste0(
-      format(100 * x$level), "% credible interval ", amount(x$conf_int[1]),
-      " to ", amount(x$conf_int[2]), ", "
-    )
-  }
+  limit <- upper_limit(x)
   print_report(
     paste0("Information in ", named$response, " about ", named$stimulus, given),
-    paste0(
-      amount(x$estimate), " ", unit_name(x$base),
-      " (", interval, "sd ", amount(x$sd), ")"
-    ),
+    amount_line(x, limit, amount),
     design_line(x, amount),
-    verdict(x, amount),
-    if (isTRUE(x$bound > 0 && x$conf_int[1] == x$bound)) {
+    verdict(x),
+    if (!is.null(limit)) {
+      paste0(
+        "Report the upper limit. Any information is below it with ",
+        format(50 * (1 + x$level)), "% probability."
+      )
+    } else if (isTRUE(x$bound > 0 && x$conf_int[1] == x$bound)) {
       paste0(
         "The interval starts at the ", amount(x$bound), " ", unit_name(x$base),
         " that a decoder shows on trials left out."
@@ -55,13 +73,55 @@ print.bbmi <- function(x, ...) {
     binning_notes(x),
     if (!is.na(x$quantile_cells)) {
       paste(
-        "With so many distinct values, boundaries were allowed between",
-        format_count(x$quantile_cells), "quantile cells."
+        "There are many distinct values, so they were first cut into",
+        format_count(x$quantile_cells), "narrow bins."
       )
     },
     if (isTRUE(x$earlier_model)) "Fitted by an earlier version's default model."
   )
   invisible(saved)
+}
+
+#' Which of the five verdicts a fit's Bayes factor earns; `NA` if it has none
+#'
+#' @param fit A `bbmi` fit.
+#' @noRd
+evidence_grade <- function(fit) {
+  findInterval(fit$log_bf, log(c(1 / 3, 3, 10, 100))) + 1
+}
+
+#' The limit to report in place of the interval, or `NULL`
+#'
+#' Without evidence, the mass at zero pulls the interval's upper end below the
+#' information of many weakly tuned units.
+#'
+#' @param fit A `bbmi` fit.
+#' @noRd
+upper_limit <- function(fit) {
+  varies <- fit$estimate > 0 || fit$sd > 0
+  if (varies && isTRUE(evidence_grade(fit) <= 2) && !anyNA(fit$conf_int)) {
+    credible_interval(fit, fit$level, given_dependent = TRUE)[2]
+  }
+}
+
+#' The estimate, with its upper limit or else its interval
+#'
+#' @param limit Number or `NULL`, from `upper_limit()`.
+#' @inheritParams design_line
+#' @noRd
+amount_line <- function(fit, limit, amount) {
+  reach <- if (!is.null(limit)) {
+    paste0("upper limit ", amount(limit), ", ")
+  } else if (!anyNA(fit$conf_int)) {
+    paste0(
+      format(100 * fit$level), "% credible interval ", amount(fit$conf_int[1]),
+      " to ", amount(fit$conf_int[2]), ", "
+    )
+  }
+  paste0(
+    amount(fit$estimate), " ", unit_name(fit$base),
+    " (", reach, "sd ", amount(fit$sd), ")"
+  )
 }
 
 #' The trials and stimuli, with the ceiling that labels set
@@ -99,16 +159,15 @@ drift_note <- function(fit) {
       if (wanders(fit$drift)) "drifts" else "may drift",
       ", so the trials count as ", format_count(worth), "."
     ),
-    "If they are not in order of time, use time or independent = TRUE."
+    "If they are not in order of time, pass `time` or `independent = TRUE`."
   )
 }
 
 #' Say in plain words what the Bayes factor shows
 #'
 #' @param fit A `bbmi` fit.
-#' @param amount Function that formats an amount of information.
 #' @noRd
-verdict <- function(fit, amount) {
+verdict <- function(fit) {
   if (nlevels(fit$counts$stimulus) == 1) {
     return("There is only one stimulus, so there is nothing to tell apart.")
   }
@@ -118,7 +177,6 @@ verdict <- function(fit, amount) {
   if (fit$estimate == 0 && fit$sd == 0) {
     return("The response and the stimulus never both vary.")
   }
-  grade <- findInterval(fit$log_bf, log(c(1 / 3, 3, 10, 100))) + 1
   words <- c(
     "The evidence favours independence", "No clear evidence either way",
     paste(c("Moderate", "Strong", "Decisive"), "evidence of dependence")
@@ -128,16 +186,7 @@ verdict <- function(fit, amount) {
   } else {
     sprintf("10^%.0f", fit$log_bf / log(10))
   }
-  c(
-    paste0(words[grade], " (Bayes factor ", factor, ")."),
-    if (grade <= 2 && !anyNA(fit$conf_int)) {
-      upper <- credible_interval(fit, fit$level, given_dependent = TRUE)[2]
-      paste0(
-        "If there is any information, it is probably under ", amount(upper),
-        " ", unit_name(fit$base), "."
-      )
-    }
-  )
+  paste0(words[evidence_grade(fit)], " (Bayes factor ", factor, ").")
 }
 
 #' @rdname bbmi-methods
@@ -147,7 +196,7 @@ summary.bbmi <- function(object, ...) {
   object <- migrate(object)
   new_summary(
     object,
-    "Shapes that hold the posterior" = likeliest_shapes(object$shapes),
+    "Likeliest shapes" = likeliest_shapes(object$shapes),
     "Likeliest numbers of bins" = likeliest_bins(object$bins),
     "Entropies" = object$entropy
   )

@@ -23,21 +23,43 @@
 }
 \value{
 \code{tidy()} gives a data frame with a row for the information and for
-each entropy, and \code{glance()} one row that describes the fit. \code{summary()}
-gives a list that prints. \code{print()} returns its argument invisibly.
+each entropy. Its columns are \code{term}, \code{estimate}, \code{sd}, and the credible
+interval from \code{conf_low} to \code{conf_high}. \code{glance()} gives one row, with the
+interval and the main fields of the fit. \code{summary()} gives a list that
+prints. \code{print()} returns its argument invisibly.
 }
 \description{
-\code{print()} gives the result as a paper would, with whatever was assumed or
-allowed for. \code{summary()} adds the shapes that hold the posterior, the
-likeliest numbers of bins, and any entropies.
+\code{print()} gives the result of \code{\link[=bbmi]{bbmi()}} as you would report it, and says what
+was assumed or allowed for. \code{summary()} adds tables of the likeliest shapes,
+the likeliest numbers of bins, and any entropies. \code{tidy()} and \code{glance()}
+give the numbers as data frames.
 }
-\details{
-The verdict reads the Bayes factor: above 3 is moderate evidence, above 10
-strong and above 100 decisive. Below 1/3 the evidence favours independence.
+\section{What to report}{
+
+\code{print()} puts the Bayes factor into words. From 3 it is moderate evidence
+that the response depends on the stimulus, from 10 strong evidence, and from
+100 decisive evidence. Report the estimate with its credible interval.
+
+Between 1/3 and 3 there is no clear evidence, and below 1/3 the evidence
+favours independence. The unit may still carry a little information, so the
+useful question is how much it could carry. \code{print()} then gives an \emph{upper
+limit} in place of the interval, and that is the figure to report. If the
+unit carries any information, the amount is below the limit with a
+probability of 97.5\%, or in general \code{(1 + level) / 2}.
+
+The limit is the upper end of \code{confint(fit, given_dependent = TRUE)}. Do not
+report \code{conf_high} as the limit. The ordinary interval also counts the chance
+that there is no information, which pulls its upper end towards 0, and often
+below the true amount of a weakly tuned unit.
 }
+
 \examples{
-fit <- bbmi(count ~ stimulus, subset(it_counts, unit == "bp1001spk_04A"))
+neuron <- subset(it_counts, unit == "bp1001spk_04A")
+fit <- bbmi(count ~ stimulus, neuron)
 summary(fit)
 tidy(fit)
 glance(fit)
+
+# With no clear evidence, there is an upper limit to report.
+bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))
 }

@@ -62,7 +62,7 @@ test_that("a rare, separated stimulus keeps its information", {
     fit <- bbmi(x, y, draws = 0)
     expect_gt(fit$estimate / fit$ceiling, 0.95)
   }
-  expect_output(print(fit), "quantile cells")
+  expect_output(print(fit), "narrow bins")
 })
 
 test_that("quantile cuts find sharp codes wherever their edges fall", {

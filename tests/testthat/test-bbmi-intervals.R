@@ -18,6 +18,19 @@ test_that("intervals are quantiles of the posterior, mass at zero included", {
   expect_close(tails, c(0.05, 0.95), 0.005)
 })
 
+test_that("the upper limit holds a weakly tuned unit's information", {
+  withr::local_seed(1)
+  rate <- seq(5.5, 6.5, length.out = 8)
+  joint <- outer(0:60, rate, dpois) / 8
+  truth <- sum(joint * log2(8 * joint / rowSums(joint)))
+  stimulus <- factor(rep(1:8, 50))
+  limits <- unlist(replicate(100, simplify = FALSE, {
+    upper_limit(bbmi(rpois(400, rate[stimulus]), stimulus))
+  }))
+  expect_gt(length(limits), 70)
+  expect_gte(mean(limits > truth), 0.95)
+})
+
 test_that("confint() refuses what it cannot do", {
   fit <- bbmi(1:4, c(1, 1, 2, 2), draws = 0)
   expect_identical(fit$conf_int, c(NA_real_, NA_real_))
