@@ -1,96 +1,131 @@
 #' How much information does a response carry about the stimulus?
 #'
-#' Estimates the mutual information between an ordered response, such as a
-#' spike count, and a stimulus. It averages over every way to bin the response
-#' and over smooth shapes, each weighed by its evidence. There is no number of
-#' bins to choose, and the estimate comes with its uncertainty.
+#' `bbmi()` estimates the mutual information between a stimulus and a response
+#' that has an order, such as a spike count. That is how much, in bits, seeing
+#' the response narrows down which stimulus was shown. You do not have to choose
+#' bins for the response, and the estimate comes with its uncertainty. The name
+#' stands for Bayesian binning of mutual information.
 #'
-#' @details
-#' The default [prior_adaptive()] gives probability 1/2 to independence, and
-#' shares the rest among *shapes* of P(stimulus | response): the steps of
-#' Bayesian binning, and six smooth ones. Its sums over binnings are exact for
-#' up to 100 distinct responses. The smooth shapes use Laplace's approximation,
-#' every shape's allowance for the numbers of trials is approximate, and the
-#' shapes were chosen on simulations.
-#' `vignette("methods", package = "infobound")` has the formulas.
+#' @section Reading the result:
+#' The method is Bayesian. It starts from a *prior*, which says what is
+#' plausible before the data are seen, and ends with a *posterior*, which says
+#' how probable each amount of information is afterwards.
+#' * The `estimate` and its `sd` are the mean and the standard deviation of the
+#'   posterior. Both allow for the chance that there is no information at all.
+#' * The *credible interval* leaves 2.5% of the posterior on each side, unless
+#'   you change `level`. It starts at exactly 0 if the chance of no information
+#'   is more than that. [confint.bbmi()] has the details.
+#' * The *ceiling* is the information that a perfect response would carry. The
+#'   estimate and the interval are never above it.
+#' * The *Bayes factor* says how many times more probable the data are if the
+#'   response depends on the stimulus than if it does not.
 #'
-#' The estimate and `sd` are the mean and standard deviation of the posterior,
-#' which includes the chance that there is no information. The interval is
-#' equal-tailed, so it can start at exactly 0, but its lower end is never above
-#' `bound`. All are clipped at the ceiling, the entropy of the stimulus. The
-#' same input gives the same result.
-#'
-#' Many stimuli in a few sharply distinct classes, with few trials each, read
-#' high. If you know the classes, use them as the stimuli.
-#'
-#' Responses that differ by rounding error alone, such as equal latencies found
-#' by subtracting different onsets, are taken as equal. That needs them to agree
-#' to 8 digits, and to be 100,000 times closer than any other two responses.
+#' If the Bayes factor is 3 or more, report the estimate with its interval.
+#' Otherwise report the upper limit that [print()][bbmi-methods] then gives in
+#' the interval's place. The same input always gives the same result.
 #'
 #' @section Formulas:
 #' | Formula | Gives the information |
 #' |---|---|
-#' | `count ~ stimulus` | about a label |
+#' | `count ~ stimulus` | about a label, such as an object's name |
 #' | `count ~ stimulus + position` | about the combinations of two labels |
-#' | `count ~ continuous(x, y)` | about a [continuous()] quantity |
+#' | `count ~ continuous(x, y)` | about a measured, [continuous()] quantity |
 #' | `count ~ circular(direction)` | about an angle |
 #' | `circular(phase) ~ stimulus` | in an angle, wherever its zero lies |
 #' | `cbind(a, b) ~ stimulus` | in two to four responses together |
 #'
-#' A bar adds a condition: `count ~ stimulus | block` is the information that
-#' remains when a label is known, and `count ~ stimulus | continuous(speed)`
-#' when a quantity is.
-#' Conditions may be combined, as in `block + continuous(speed)`. Each level of
-#' a label is weighted by its trials; the default infers whether the levels
-#' share one code and, if not, how many are informative. [prior_dirichlet()]
-#' takes one response and labels only.
+#' A bar adds a *condition*, which is something to take as already known. So
+#' `count ~ stimulus | block` is what the count tells about the stimulus to
+#' someone who knows the block. A condition may be measured, as in
+#' `count ~ stimulus | continuous(speed)`, and several may be combined, as in
+#' `block + continuous(speed)`.
 #'
-#' Data that hold several units are refused, unless the formula names them.
+#' With a label as the condition, the result is the mean over its levels, each
+#' weighted by its number of trials. The default prior learns from the data
+#' whether the unit responds in the same way at every level and, if it does not,
+#' at how many levels it carries information. [prior_dirichlet()] takes only one
+#' response, and only labels as the stimulus and the condition.
+#'
+#' A data frame that holds several units is refused, because their rows would be
+#' mixed as if they came from one neuron. Take one unit with [subset()], or add
+#' `| unit` to the formula for their mean.
 #'
 #' @section Time and drift:
-#' When the stimulus changes slowly, a response that drifts looks tuned, and the
-#' trials are worth less than their number. The default prior allows for that,
-#' and `print()` says so. It takes the order of the trials from `time`, from an
-#' `onset` or `trial` column of `data`, or else from the rows. A table of counts
-#' has no order. [infobound-experiment] has the rules.
+#' A neuron's rate often drifts. If the stimulus also changes slowly, the drift
+#' looks like tuning, and the trials are worth less than their number. The
+#' default prior allows for that, and `print()` says so when it matters. The
+#' order of the trials comes from `time`, from an `onset` or `trial` column of
+#' `data`, or else from the order of the rows. A table of counts has no order,
+#' so its trials are taken as independent. [infobound-experiment] has the rules.
+#'
+#' @section Method:
+#' The default, [prior_adaptive()], gives a probability of 1/2 to independence,
+#' which means no information. It shares the other half among seven *shapes*.
+#' A shape is one way in which the probability of each stimulus could change as
+#' the response grows. Six shapes are smooth curves. The seventh is a series of
+#' steps, and covers every way to divide the responses into bins. The result is
+#' the average over all of these, each weighted by how well it explains the
+#' data. `vignette("methods", package = "infobound")` has the formulas.
+#'
+#' The sum over the ways to bin is exact for up to 100 distinct responses. With
+#' more, a bin may end only at certain cuts. These start as 64 to 512 quantiles,
+#' or up to four for each stimulus, and more are added wherever a boundary is
+#' likely. Each cut is weighted by the number of values that it stands for, so
+#' the result approximates the full sum.
+#'
+#' The smooth shapes are fitted by Laplace's approximation, which treats the
+#' posterior of their coefficients as normal. Every shape allows, approximately,
+#' for the fact that the experimenter chose how often to show each stimulus.
+#' The shapes themselves were chosen on simulations.
+#'
+#' Responses that differ only by rounding error are taken as equal. Such errors
+#' arise when equal latencies are found by subtracting different onsets. To be
+#' merged, responses must agree to 8 digits, and be 100,000 times closer than
+#' any other two.
+#'
+#' @section Where the estimate can mislead:
+#' The estimate is too high when many stimuli, with few trials each, fall into a
+#' few sharply distinct classes. If you know the classes, use them as the
+#' stimuli.
+#'
+#' The effect of a measured condition is assumed to be smooth. If two measured
+#' conditions drive both the stimulus and the response in a sharp peak, part of
+#' that can pass for information. The permutation tests of [bbmi_scan()] rely
+#' less on this assumption.
 #'
 #' @section Limits:
-#' Larger input is refused at once.
-#' * 10,000 stimuli, and as many levels of a condition.
-#' * 4 responses and measured conditions together, and then 100 stimuli. A
-#'   measured stimulus or condition has at most 2 dimensions.
-#' * 100 million trials in vectors, and 1e12 in a table.
-#' * 20,000 values in the support of [prior_dirichlet()].
-#' * Response values times bins, 8 million; times stimuli, 20 million. With
-#'   untied responses that is reached at 1,000 stimuli.
+#' Input beyond these limits is refused at once.
+#' * There may be 10,000 stimuli, and as many levels of a condition.
+#' * There may be 4 responses and measured conditions in all. With more than one
+#'   of them, there may be only 100 stimuli.
+#' * A measured stimulus or condition may have 2 dimensions.
+#' * Vectors may hold 100 million trials, and a table 1e12.
+#' * The `support` of [prior_dirichlet()] may have 20,000 values.
+#' * The number of response values that are kept apart, times the number of
+#'   bins, may be 8 million. Times the number of stimuli, it may be 20 million.
+#'   If no two responses are equal, that can be reached at 1,000 stimuli, and a
+#'   fit of that size is slow.
 #'
-#' The effect of measured conditions is taken to be smooth. Where two of them
-#' drive both stimulus and response in a sharp peak, some of that can pass for
-#' information. The permutations of [bbmi_scan()] depend on this less.
-#'
-#' The default prior takes any number of distinct responses. Up to 100 of them,
-#' the steps allow a boundary between any two. Beyond that they start from 64 to
-#' 512 quantiles, or up to four for each stimulus, and add cuts wherever a
-#' boundary is likely. Each cut is weighted by the values that it stands for, so
-#' the result approximates the sum over all binnings.
-#'
-#' @param x The response: a numeric or logical vector, an ordered factor, or a
-#'   matrix of up to four. Or a formula. Or a [table()] of counts with responses
-#'   in rows, stimuli in columns and perhaps conditions in layers; row names
-#'   that are numbers are read as numbers.
+#' @param x The response of each trial: a numeric or logical vector, an ordered
+#'   factor, or a matrix with up to four responses in its columns. It may
+#'   instead be a formula. It may also be a [table()] of counts, with responses
+#'   in rows, stimuli in columns and any conditions in layers; row names that
+#'   are numbers are then read as numbers.
 #' @param y Vector or factor with the stimulus of each trial, or a result of
-#'   [continuous()] or [circular()]. After a formula, the data frame.
+#'   [continuous()] or [circular()]. After a formula, it is the data frame.
 #' @param prior A `bb_prior`: [prior_adaptive()] or [prior_dirichlet()].
-#' @param max_bins Whole number: the most bins to allow. `NULL` starts from 32,
-#'   or two for each stimulus, and doubles that while the posterior crowds it.
-#' @param support Vector of the ordered values that the Dirichlet and fixed
-#'   priors spread probability over. `NULL` means the whole numbers from the
-#'   least response to the greatest, the levels of an ordered factor, or else
-#'   256 even cells over the range. The adaptive prior does not depend on it.
+#' @param max_bins Whole number: the most bins to allow. With `NULL`, the limit
+#'   starts at 32, or at twice the number of stimuli if that is more. It is then
+#'   doubled for as long as the data favour numbers of bins close to it.
+#' @param support Vector of all the values that the response could take, in
+#'   order. Only [prior_dirichlet()] depends on it. `NULL` means the whole
+#'   numbers from the least response to the greatest, or the levels of an
+#'   ordered factor. For other responses it means 256 equal bins over their
+#'   range.
 #' @param level Number between 0 and 1: the probability in the interval.
-#' @param draws Whole number of posterior draws behind the Dirichlet prior's
-#'   interval, from 100 to 10 million; the default prior needs none. 0 skips the
-#'   interval.
+#' @param draws Whole number, from 100 to 10 million: how many random draws from
+#'   the posterior give the interval under [prior_dirichlet()]. The default
+#'   prior needs no draws. Under either prior, 0 skips the interval.
 #' @param base Number: the base of the logarithm, 2 for bits or `exp(1)` for
 #'   nats.
 #' @param na.rm Flag: drop trials with a missing value, and record how many?
@@ -100,47 +135,62 @@
 #'   check for drift is skipped.
 #' @param time Numbers or dates that put the trials in order, or `NULL`. With a
 #'   formula, it may name a column of `data`.
-#' @return A list of class `bbmi`, with [methods][bbmi-methods] and the fields:
-#' * `estimate`, `sd`, `conf_int`: the information and its uncertainty.
-#' * `log_bf`, `p_dependent`: the natural log of the Bayes factor against
-#'   independence, and the probability of dependence, whose `log_odds` are
-#'   there too. Under drift, that probability also weighs the chance that the
-#'   response is steady after all. The Dirichlet prior has no such hypothesis,
-#'   and gives `NA`.
-#' * `bound`: under the default prior, the information that the decoder shows on
-#'   trials left out.
-#' * `shapes`: under the default prior, a data frame of `shape`, `log_evidence`
-#'   against independence, and `posterior`. With several responses or measured
-#'   conditions, `uses` says which of them a shape reads.
-#' * `ceiling`: the entropy of the stimulus, given any label.
-#' * `bins`: where one quantity is binned, a data frame of `bins`,
-#'   `log_evidence` and `posterior`, by `condition` if there is one. Under the
-#'   default prior it describes the steps, and one bin is independence.
-#' * `entropy`: under the Dirichlet prior, a data frame of `term` (`"x"`,
-#'   `"y"`, `"xy"`), `estimate` and `sd`.
-#' * `predictive`, `boundaries`: under the Dirichlet prior with no condition,
-#'   the distribution of the response, as from [bb_density()].
-#' * `n`, `n_dropped`: the trials used, and those dropped by `na.rm`.
-#' * `n_effective`: the trials, divided by the design effect of drift.
-#' * `n_rounded`: the distinct responses merged as rounding errors.
-#' * `quantile_cells`: the cells allowed when responses were too many to keep
-#'   apart, or else `NA`.
-#' * `counts`, `base`, `level`, `prior`: the data and the settings.
-#' @seealso [specific_information()], [posterior_draws()], [predict.bbmi()],
-#'   [plot.bbmi()].
+#' @return A list of class `bbmi`, which has [methods][bbmi-methods] to print
+#'   and tabulate it. These fields hold the result:
+#' * `estimate`, `sd` and `conf_int` are the information, its standard deviation
+#'   and its credible interval.
+#' * `ceiling` is the entropy of the stimulus. With a label as the condition, it
+#'   is the entropy that remains when the label is known.
+#' * `log_bf` is the natural log of the Bayes factor. `p_dependent` is the
+#'   probability that there is any information, and `log_odds` is the natural
+#'   log of its odds. Under drift, these two also allow for the chance that the
+#'   response is steady after all. All three are `NA` under the Dirichlet prior,
+#'   which does not consider independence.
+#' * `bound`, under the default prior, is the information that the model shows
+#'   when it predicts each trial's stimulus from the other trials. It is a
+#'   cautious figure, and the interval never starts above it.
+#'
+#' These describe the model:
+#' * `shapes`, under the default prior, is a data frame of each `shape`, its
+#'   `log_evidence` against independence, and its `posterior` probability. With
+#'   several responses or measured conditions, `uses` says which of them the
+#'   shape depends on.
+#' * `bins` is a data frame of each number of `bins`, with its `log_evidence`
+#'   and `posterior`, for each `condition` if there is one. It is there when
+#'   just one quantity is binned. Under the default prior it describes the
+#'   steps, and one bin stands for independence.
+#' * `entropy`, under the Dirichlet prior, is a data frame of `term`, `estimate`
+#'   and `sd`. The terms are the entropies of the response (`"x"`), of the
+#'   stimulus (`"y"`) and of both (`"xy"`).
+#' * `predictive` and `boundaries`, under the Dirichlet prior with no condition,
+#'   give the distribution of the response, as in [bb_density()].
+#'
+#' These describe the data:
+#' * `n` counts the trials that were used, and `n_dropped` those that `na.rm`
+#'   dropped.
+#' * `n_effective` is how many independent trials they are worth, given drift.
+#' * `n_rounded` counts the distinct responses that were merged as rounding
+#'   errors.
+#' * `quantile_cells` is the number of narrow bins into which the responses were
+#'   cut if they were too many to keep apart, and otherwise `NA`.
+#' * `counts`, `base`, `level` and `prior` are the data and the settings.
+#' @seealso [plot.bbmi()], [specific_information()], [posterior_draws()] and
+#'   [predict.bbmi()] take a fit further. [infobound-glossary] explains the
+#'   terms.
 #' @inherit priors references
 #' @examples
-#' cell <- subset(it_counts, unit == "bp1001spk_04A")
-#' bbmi(count ~ stimulus, cell)
+#' neuron <- subset(it_counts, unit == "bp1001spk_04A")
+#' bbmi(count ~ stimulus, neuron)
 #'
 #' # What the count tells about the object when its position is known.
-#' bbmi(count ~ stimulus | position, cell)
+#' bbmi(count ~ stimulus | position, neuron)
 #'
 #' # Two neurons that were recorded together.
-#' cell$other <- subset(it_counts, unit == "bp1001spk_01A")$count
-#' summary(bbmi(cbind(count, other) ~ stimulus, cell))
+#' neuron$other <- subset(it_counts, unit == "bp1001spk_01A")$count
+#' summary(bbmi(cbind(count, other) ~ stimulus, neuron))
 #'
-#' bbmi(table(cell$count, cell$stimulus), base = exp(1))$estimate
+#' # From a table of counts, in nats.
+#' bbmi(table(neuron$count, neuron$stimulus), base = exp(1))$estimate
 #' @export
 bbmi <- function(x, y, prior = prior_adaptive(), max_bins = NULL,
                  support = NULL, level = 0.95, draws = 4000, base = 2,

@@ -21,29 +21,32 @@ bbmi(
 )
 }
 \arguments{
-\item{x}{The response: a numeric or logical vector, an ordered factor, or a
-matrix of up to four. Or a formula. Or a \code{\link[=table]{table()}} of counts with responses
-in rows, stimuli in columns and perhaps conditions in layers; row names
-that are numbers are read as numbers.}
+\item{x}{The response of each trial: a numeric or logical vector, an ordered
+factor, or a matrix with up to four responses in its columns. It may
+instead be a formula. It may also be a \code{\link[=table]{table()}} of counts, with responses
+in rows, stimuli in columns and any conditions in layers; row names that
+are numbers are then read as numbers.}
 
 \item{y}{Vector or factor with the stimulus of each trial, or a result of
-\code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}. After a formula, the data frame.}
+\code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}. After a formula, it is the data frame.}
 
 \item{prior}{A \code{bb_prior}: \code{\link[=prior_adaptive]{prior_adaptive()}} or \code{\link[=prior_dirichlet]{prior_dirichlet()}}.}
 
-\item{max_bins}{Whole number: the most bins to allow. \code{NULL} starts from 32,
-or two for each stimulus, and doubles that while the posterior crowds it.}
+\item{max_bins}{Whole number: the most bins to allow. With \code{NULL}, the limit
+starts at 32, or at twice the number of stimuli if that is more. It is then
+doubled for as long as the data favour numbers of bins close to it.}
 
-\item{support}{Vector of the ordered values that the Dirichlet and fixed
-priors spread probability over. \code{NULL} means the whole numbers from the
-least response to the greatest, the levels of an ordered factor, or else
-256 even cells over the range. The adaptive prior does not depend on it.}
+\item{support}{Vector of all the values that the response could take, in
+order. Only \code{\link[=prior_dirichlet]{prior_dirichlet()}} depends on it. \code{NULL} means the whole
+numbers from the least response to the greatest, or the levels of an
+ordered factor. For other responses it means 256 equal bins over their
+range.}
 
 \item{level}{Number between 0 and 1: the probability in the interval.}
 
-\item{draws}{Whole number of posterior draws behind the Dirichlet prior's
-interval, from 100 to 10 million; the default prior needs none. 0 skips the
-interval.}
+\item{draws}{Whole number, from 100 to 10 million: how many random draws from
+the posterior give the interval under \code{\link[=prior_dirichlet]{prior_dirichlet()}}. The default
+prior needs no draws. Under either prior, 0 skips the interval.}
 
 \item{base}{Number: the base of the logarithm, 2 for bits or \code{exp(1)} for
 nats.}
@@ -61,131 +64,189 @@ check for drift is skipped.}
 formula, it may name a column of \code{data}.}
 }
 \value{
-A list of class \code{bbmi}, with \link[=bbmi-methods]{methods} and the fields:
+A list of class \code{bbmi}, which has \link[=bbmi-methods]{methods} to print
+and tabulate it. These fields hold the result:
 \itemize{
-\item \code{estimate}, \code{sd}, \code{conf_int}: the information and its uncertainty.
-\item \code{log_bf}, \code{p_dependent}: the natural log of the Bayes factor against
-independence, and the probability of dependence, whose \code{log_odds} are
-there too. Under drift, that probability also weighs the chance that the
-response is steady after all. The Dirichlet prior has no such hypothesis,
-and gives \code{NA}.
-\item \code{bound}: under the default prior, the information that the decoder shows on
-trials left out.
-\item \code{shapes}: under the default prior, a data frame of \code{shape}, \code{log_evidence}
-against independence, and \code{posterior}. With several responses or measured
-conditions, \code{uses} says which of them a shape reads.
-\item \code{ceiling}: the entropy of the stimulus, given any label.
-\item \code{bins}: where one quantity is binned, a data frame of \code{bins},
-\code{log_evidence} and \code{posterior}, by \code{condition} if there is one. Under the
-default prior it describes the steps, and one bin is independence.
-\item \code{entropy}: under the Dirichlet prior, a data frame of \code{term} (\code{"x"},
-\code{"y"}, \code{"xy"}), \code{estimate} and \code{sd}.
-\item \code{predictive}, \code{boundaries}: under the Dirichlet prior with no condition,
-the distribution of the response, as from \code{\link[=bb_density]{bb_density()}}.
-\item \code{n}, \code{n_dropped}: the trials used, and those dropped by \code{na.rm}.
-\item \code{n_effective}: the trials, divided by the design effect of drift.
-\item \code{n_rounded}: the distinct responses merged as rounding errors.
-\item \code{quantile_cells}: the cells allowed when responses were too many to keep
-apart, or else \code{NA}.
-\item \code{counts}, \code{base}, \code{level}, \code{prior}: the data and the settings.
+\item \code{estimate}, \code{sd} and \code{conf_int} are the information, its standard deviation
+and its credible interval.
+\item \code{ceiling} is the entropy of the stimulus. With a label as the condition, it
+is the entropy that remains when the label is known.
+\item \code{log_bf} is the natural log of the Bayes factor. \code{p_dependent} is the
+probability that there is any information, and \code{log_odds} is the natural
+log of its odds. Under drift, these two also allow for the chance that the
+response is steady after all. All three are \code{NA} under the Dirichlet prior,
+which does not consider independence.
+\item \code{bound}, under the default prior, is the information that the model shows
+when it predicts each trial's stimulus from the other trials. It is a
+cautious figure, and the interval never starts above it.
+}
+
+These describe the model:
+\itemize{
+\item \code{shapes}, under the default prior, is a data frame of each \code{shape}, its
+\code{log_evidence} against independence, and its \code{posterior} probability. With
+several responses or measured conditions, \code{uses} says which of them the
+shape depends on.
+\item \code{bins} is a data frame of each number of \code{bins}, with its \code{log_evidence}
+and \code{posterior}, for each \code{condition} if there is one. It is there when
+just one quantity is binned. Under the default prior it describes the
+steps, and one bin stands for independence.
+\item \code{entropy}, under the Dirichlet prior, is a data frame of \code{term}, \code{estimate}
+and \code{sd}. The terms are the entropies of the response (\code{"x"}), of the
+stimulus (\code{"y"}) and of both (\code{"xy"}).
+\item \code{predictive} and \code{boundaries}, under the Dirichlet prior with no condition,
+give the distribution of the response, as in \code{\link[=bb_density]{bb_density()}}.
+}
+
+These describe the data:
+\itemize{
+\item \code{n} counts the trials that were used, and \code{n_dropped} those that \code{na.rm}
+dropped.
+\item \code{n_effective} is how many independent trials they are worth, given drift.
+\item \code{n_rounded} counts the distinct responses that were merged as rounding
+errors.
+\item \code{quantile_cells} is the number of narrow bins into which the responses were
+cut if they were too many to keep apart, and otherwise \code{NA}.
+\item \code{counts}, \code{base}, \code{level} and \code{prior} are the data and the settings.
 }
 }
 \description{
-Estimates the mutual information between an ordered response, such as a
-spike count, and a stimulus. It averages over every way to bin the response
-and over smooth shapes, each weighed by its evidence. There is no number of
-bins to choose, and the estimate comes with its uncertainty.
+\code{bbmi()} estimates the mutual information between a stimulus and a response
+that has an order, such as a spike count. That is how much, in bits, seeing
+the response narrows down which stimulus was shown. You do not have to choose
+bins for the response, and the estimate comes with its uncertainty. The name
+stands for Bayesian binning of mutual information.
 }
-\details{
-The default \code{\link[=prior_adaptive]{prior_adaptive()}} gives probability 1/2 to independence, and
-shares the rest among \emph{shapes} of P(stimulus | response): the steps of
-Bayesian binning, and six smooth ones. Its sums over binnings are exact for
-up to 100 distinct responses. The smooth shapes use Laplace's approximation,
-every shape's allowance for the numbers of trials is approximate, and the
-shapes were chosen on simulations.
-\code{vignette("methods", package = "infobound")} has the formulas.
+\section{Reading the result}{
 
-The estimate and \code{sd} are the mean and standard deviation of the posterior,
-which includes the chance that there is no information. The interval is
-equal-tailed, so it can start at exactly 0, but its lower end is never above
-\code{bound}. All are clipped at the ceiling, the entropy of the stimulus. The
-same input gives the same result.
-
-Many stimuli in a few sharply distinct classes, with few trials each, read
-high. If you know the classes, use them as the stimuli.
-
-Responses that differ by rounding error alone, such as equal latencies found
-by subtracting different onsets, are taken as equal. That needs them to agree
-to 8 digits, and to be 100,000 times closer than any other two responses.
+The method is Bayesian. It starts from a \emph{prior}, which says what is
+plausible before the data are seen, and ends with a \emph{posterior}, which says
+how probable each amount of information is afterwards.
+\itemize{
+\item The \code{estimate} and its \code{sd} are the mean and the standard deviation of the
+posterior. Both allow for the chance that there is no information at all.
+\item The \emph{credible interval} leaves 2.5\% of the posterior on each side, unless
+you change \code{level}. It starts at exactly 0 if the chance of no information
+is more than that. \code{\link[=confint.bbmi]{confint.bbmi()}} has the details.
+\item The \emph{ceiling} is the information that a perfect response would carry. The
+estimate and the interval are never above it.
+\item The \emph{Bayes factor} says how many times more probable the data are if the
+response depends on the stimulus than if it does not.
 }
+
+If the Bayes factor is 3 or more, report the estimate with its interval.
+Otherwise report the upper limit that \link[=bbmi-methods]{print()} then gives in
+the interval's place. The same input always gives the same result.
+}
+
 \section{Formulas}{
 \tabular{ll}{
    Formula \tab Gives the information \cr
-   \code{count ~ stimulus} \tab about a label \cr
+   \code{count ~ stimulus} \tab about a label, such as an object's name \cr
    \code{count ~ stimulus + position} \tab about the combinations of two labels \cr
-   \code{count ~ continuous(x, y)} \tab about a \code{\link[=continuous]{continuous()}} quantity \cr
+   \code{count ~ continuous(x, y)} \tab about a measured, \code{\link[=continuous]{continuous()}} quantity \cr
    \code{count ~ circular(direction)} \tab about an angle \cr
    \code{circular(phase) ~ stimulus} \tab in an angle, wherever its zero lies \cr
    \code{cbind(a, b) ~ stimulus} \tab in two to four responses together \cr
 }
 
 
-A bar adds a condition: \code{count ~ stimulus | block} is the information that
-remains when a label is known, and \code{count ~ stimulus | continuous(speed)}
-when a quantity is.
-Conditions may be combined, as in \code{block + continuous(speed)}. Each level of
-a label is weighted by its trials; the default infers whether the levels
-share one code and, if not, how many are informative. \code{\link[=prior_dirichlet]{prior_dirichlet()}}
-takes one response and labels only.
+A bar adds a \emph{condition}, which is something to take as already known. So
+\code{count ~ stimulus | block} is what the count tells about the stimulus to
+someone who knows the block. A condition may be measured, as in
+\code{count ~ stimulus | continuous(speed)}, and several may be combined, as in
+\code{block + continuous(speed)}.
 
-Data that hold several units are refused, unless the formula names them.
+With a label as the condition, the result is the mean over its levels, each
+weighted by its number of trials. The default prior learns from the data
+whether the unit responds in the same way at every level and, if it does not,
+at how many levels it carries information. \code{\link[=prior_dirichlet]{prior_dirichlet()}} takes only one
+response, and only labels as the stimulus and the condition.
+
+A data frame that holds several units is refused, because their rows would be
+mixed as if they came from one neuron. Take one unit with \code{\link[=subset]{subset()}}, or add
+\verb{| unit} to the formula for their mean.
 }
 
 \section{Time and drift}{
 
-When the stimulus changes slowly, a response that drifts looks tuned, and the
-trials are worth less than their number. The default prior allows for that,
-and \code{print()} says so. It takes the order of the trials from \code{time}, from an
-\code{onset} or \code{trial} column of \code{data}, or else from the rows. A table of counts
-has no order. \link{infobound-experiment} has the rules.
+A neuron's rate often drifts. If the stimulus also changes slowly, the drift
+looks like tuning, and the trials are worth less than their number. The
+default prior allows for that, and \code{print()} says so when it matters. The
+order of the trials comes from \code{time}, from an \code{onset} or \code{trial} column of
+\code{data}, or else from the order of the rows. A table of counts has no order,
+so its trials are taken as independent. \link{infobound-experiment} has the rules.
+}
+
+\section{Method}{
+
+The default, \code{\link[=prior_adaptive]{prior_adaptive()}}, gives a probability of 1/2 to independence,
+which means no information. It shares the other half among seven \emph{shapes}.
+A shape is one way in which the probability of each stimulus could change as
+the response grows. Six shapes are smooth curves. The seventh is a series of
+steps, and covers every way to divide the responses into bins. The result is
+the average over all of these, each weighted by how well it explains the
+data. \code{vignette("methods", package = "infobound")} has the formulas.
+
+The sum over the ways to bin is exact for up to 100 distinct responses. With
+more, a bin may end only at certain cuts. These start as 64 to 512 quantiles,
+or up to four for each stimulus, and more are added wherever a boundary is
+likely. Each cut is weighted by the number of values that it stands for, so
+the result approximates the full sum.
+
+The smooth shapes are fitted by Laplace's approximation, which treats the
+posterior of their coefficients as normal. Every shape allows, approximately,
+for the fact that the experimenter chose how often to show each stimulus.
+The shapes themselves were chosen on simulations.
+
+Responses that differ only by rounding error are taken as equal. Such errors
+arise when equal latencies are found by subtracting different onsets. To be
+merged, responses must agree to 8 digits, and be 100,000 times closer than
+any other two.
+}
+
+\section{Where the estimate can mislead}{
+
+The estimate is too high when many stimuli, with few trials each, fall into a
+few sharply distinct classes. If you know the classes, use them as the
+stimuli.
+
+The effect of a measured condition is assumed to be smooth. If two measured
+conditions drive both the stimulus and the response in a sharp peak, part of
+that can pass for information. The permutation tests of \code{\link[=bbmi_scan]{bbmi_scan()}} rely
+less on this assumption.
 }
 
 \section{Limits}{
 
-Larger input is refused at once.
+Input beyond these limits is refused at once.
 \itemize{
-\item 10,000 stimuli, and as many levels of a condition.
-\item 4 responses and measured conditions together, and then 100 stimuli. A
-measured stimulus or condition has at most 2 dimensions.
-\item 100 million trials in vectors, and 1e12 in a table.
-\item 20,000 values in the support of \code{\link[=prior_dirichlet]{prior_dirichlet()}}.
-\item Response values times bins, 8 million; times stimuli, 20 million. With
-untied responses that is reached at 1,000 stimuli.
+\item There may be 10,000 stimuli, and as many levels of a condition.
+\item There may be 4 responses and measured conditions in all. With more than one
+of them, there may be only 100 stimuli.
+\item A measured stimulus or condition may have 2 dimensions.
+\item Vectors may hold 100 million trials, and a table 1e12.
+\item The \code{support} of \code{\link[=prior_dirichlet]{prior_dirichlet()}} may have 20,000 values.
+\item The number of response values that are kept apart, times the number of
+bins, may be 8 million. Times the number of stimuli, it may be 20 million.
+If no two responses are equal, that can be reached at 1,000 stimuli, and a
+fit of that size is slow.
 }
-
-The effect of measured conditions is taken to be smooth. Where two of them
-drive both stimulus and response in a sharp peak, some of that can pass for
-information. The permutations of \code{\link[=bbmi_scan]{bbmi_scan()}} depend on this less.
-
-The default prior takes any number of distinct responses. Up to 100 of them,
-the steps allow a boundary between any two. Beyond that they start from 64 to
-512 quantiles, or up to four for each stimulus, and add cuts wherever a
-boundary is likely. Each cut is weighted by the values that it stands for, so
-the result approximates the sum over all binnings.
 }
 
 \examples{
-cell <- subset(it_counts, unit == "bp1001spk_04A")
-bbmi(count ~ stimulus, cell)
+neuron <- subset(it_counts, unit == "bp1001spk_04A")
+bbmi(count ~ stimulus, neuron)
 
 # What the count tells about the object when its position is known.
-bbmi(count ~ stimulus | position, cell)
+bbmi(count ~ stimulus | position, neuron)
 
 # Two neurons that were recorded together.
-cell$other <- subset(it_counts, unit == "bp1001spk_01A")$count
-summary(bbmi(cbind(count, other) ~ stimulus, cell))
+neuron$other <- subset(it_counts, unit == "bp1001spk_01A")$count
+summary(bbmi(cbind(count, other) ~ stimulus, neuron))
 
-bbmi(table(cell$count, cell$stimulus), base = exp(1))$estimate
+# From a table of counts, in nats.
+bbmi(table(neuron$count, neuron$stimulus), base = exp(1))$estimate
 }
 \references{
 Endres D, Foldiak P (2005). Bayesian bin distribution inference
@@ -193,6 +254,7 @@ and mutual information. \emph{IEEE Transactions on Information Theory} 51,
 3766-3779.
 }
 \seealso{
-\code{\link[=specific_information]{specific_information()}}, \code{\link[=posterior_draws]{posterior_draws()}}, \code{\link[=predict.bbmi]{predict.bbmi()}},
-\code{\link[=plot.bbmi]{plot.bbmi()}}.
+\code{\link[=plot.bbmi]{plot.bbmi()}}, \code{\link[=specific_information]{specific_information()}}, \code{\link[=posterior_draws]{posterior_draws()}} and
+\code{\link[=predict.bbmi]{predict.bbmi()}} take a fit further. \link{infobound-glossary} explains the
+terms.
 }

@@ -6,36 +6,70 @@
 \alias{infobound-package}
 \title{infobound: Measure and Maximise Mutual Information in Neural Codes}
 \description{
-Estimates how much information a neuron's response carries about a stimulus, from few trials, by Bayesian averaging over smooth decoders and all binnings of the response (Endres and Foldiak, 2005). Reads spike files, scans units and time windows with permutation tests, and infers firing rates and latencies. Also maximises the variational lower bound on information of Barber and Agakov (2003) for linear, kernel and population encoders, and for code division multiple access.
+infobound measures how much a neuron's response tells about a stimulus. It
+reads recordings, estimates the information in bits from few trials, tests it
+over units and time, and draws the results. It can also find the code that
+would carry the most information.
+
+Start with \code{\link[=bbmi]{bbmi()}}, or with \code{vignette("infobound")} if you installed the
+vignettes. \link{infobound-glossary} explains the terms, and
+\link{infobound-experiment} says how labels, time and drift are read.
 }
-\section{Options}{
+\section{Which function?}{
 
 \itemize{
-\item \code{infobound.threads}: the default number of threads, 2 unless set. Results
-do not depend on it.
-\item \code{infobound.portable}: \code{TRUE} keeps to the vector instructions that every
-processor has. By default AVX2 and AVX-512 are used where they exist;
-results differ by rounding error only.
-\item \code{infobound.avx512}: \code{FALSE} goes no further than AVX2.
+\item How do I read my spikes? \code{\link[=read_spikes]{read_spikes()}}, \code{\link[=read_nwb]{read_nwb()}}, \code{\link[=read_phy]{read_phy()}}, \code{\link[=read_mat]{read_mat()}}, \code{\link[=as_spike_trials]{as_spike_trials()}}.
+\item How do I read calcium traces, field potentials or EEG? \code{\link[=signal_trials]{signal_trials()}}, \code{\link[=signal_band]{signal_band()}}, \code{\link[=read_suite2p]{read_suite2p()}}, \code{\link[=read_nwb_signals]{read_nwb_signals()}}.
+\item How many bits does a response carry? \code{\link[=bbmi]{bbmi()}}.
+\item Which stimuli does it tell about? \code{\link[=specific_information]{specific_information()}}.
+\item What do other estimators, such as Panzeri-Treves and NSB, say? \code{\link[=mi_compare]{mi_compare()}}.
+\item Which units carry information, and when? \code{\link[=bbmi_scan]{bbmi_scan()}}.
+\item How much does the average unit carry? Is that above chance, and does it differ between conditions? \code{\link[=scan_mean]{scan_mean()}}, \code{\link[=mi_test]{mi_test()}}.
+\item How much do the units carry together? \code{\link[=mi_decode]{mi_decode()}}, \code{\link[=mi_decode_scan]{mi_decode_scan()}}, \code{\link[=mi_decode_curve]{mi_decode_curve()}}.
+\item Does the animal use the information in a unit? \code{\link[=mi_choice]{mi_choice()}}.
+\item Does spike timing matter? \code{\link[=mi_timing]{mi_timing()}}, \code{\link[=mi_direct]{mi_direct()}}.
+\item Do two units tell more together than apart? \code{\link[=mi_pairs]{mi_pairs()}}.
+\item Does one unit's firing predict another's? Is what it passes on about the stimulus? \code{\link[=mi_transfer]{mi_transfer()}}, \code{\link[=mi_feature_transfer]{mi_feature_transfer()}}.
+\item Is this a place, direction or speed cell? \code{\link[=mi_tuning]{mi_tuning()}}.
+\item What are the firing rate and the latency? \code{\link[=bb_psth]{bb_psth()}}, \code{\link[=bb_latency]{bb_latency()}}.
+\item What is the distribution of a variable? \code{\link[=bb_density]{bb_density()}}.
+\item Which features of a rich stimulus does a neuron encode? \code{\link[=im_dimensions]{im_dimensions()}}.
+\item What is the most that a neuron could carry about its stimuli? \code{\link[=mi_capacity]{mi_capacity()}}.
+\item Which code would carry the most? \code{\link[=im_linear]{im_linear()}}, \code{\link[=im_kernel]{im_kernel()}}, \code{\link[=im_population]{im_population()}}, \code{\link[=im_ica]{im_ica()}}.
+\item How good is a decoder for several users who share one channel (CDMA)? \code{\link[=cdma_bound]{cdma_bound()}}.
+}
+}
+
+\section{Options}{
+
+Set these with \code{\link[=options]{options()}}.
+\itemize{
+\item \code{infobound.threads} is the number of threads that functions use by default.
+It is 2 unless you set it. Results do not depend on it.
+\item \code{infobound.portable = TRUE} uses only the instructions that every processor
+has. By default, the faster AVX2 and AVX-512 instructions are used where
+they exist. Results differ only by rounding error.
+\item \code{infobound.avx512 = FALSE} allows AVX2, but not AVX-512.
 }
 }
 
 \section{Plots}{
 
 Plots use base graphics, and take its arguments, such as \code{main} and \code{ylim}.
-One with a single panel fits into your own layout, and can be drawn on. Keys
-stand in the margins, which widen if their text needs it. Long names lose the
-words that they all start with, and then their middles. For ggplot2, use
-\code{\link[=tidy]{tidy()}}.
+A plot with a single panel fits into your own layout, and you can draw on it
+afterwards. Keys stand in the margins, which widen to hold them. Names that
+are too long are shortened: they first lose the words that they all start
+with, and then their middles. To plot with ggplot2, turn a result into a data
+frame with \code{\link[=tidy]{tidy()}}.
 }
 
-\section{Conditions}{
+\section{Errors and warnings}{
 
-Errors have class \code{infobound_error} and warnings \code{infobound_warning}.
+The package's errors have the class \code{infobound_error}, and its warnings the
+class \code{infobound_warning}, so a script can catch them with \code{\link[=tryCatch]{tryCatch()}}.
 }
 
 \author{
 \strong{Maintainer}: The infobound authors \email{maintainers@users.noreply.infobound.example} [copyright holder]
 
 }
-\keyword{internal}
