@@ -37,7 +37,8 @@ starts at 32, or at twice the number of stimuli if that is more. It is then
 doubled for as long as the data favour numbers of bins close to it.}
 
 \item{support}{Vector of all the values that the response could take, in
-order. Only \code{\link[=prior_dirichlet]{prior_dirichlet()}} depends on it. \code{NULL} means the whole
+order. The Dirichlet and fixed priors spread their probability over these,
+and the adaptive prior does not depend on them. \code{NULL} means the whole
 numbers from the least response to the greatest, or the levels of an
 ordered factor. For other responses it means 256 equal bins over their
 range.}
