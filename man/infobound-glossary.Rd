@@ -15,8 +15,8 @@ Within each section, later terms build on earlier ones.
 \item{Trial:}{One presentation of a stimulus, with what was recorded.}
 \item{Label:}{Something that is known about each trial, such as the object
 that was shown. Its values are names, with no order.}
-\item{Measured quantity:}{Something known about each trial whose values have
-an order, such as speed. See \code{\link[=continuous]{continuous()}}.}
+\item{Measured quantity:}{Something known about each trial whose values
+have an order, such as speed. See \code{\link[=continuous]{continuous()}}.}
 \item{Stimulus:}{The label or measured quantity that the information is
 about. It need not be sensory: it may be a choice or a place.}
 \item{Onset:}{A trial's time zero. In the summary of a scan, it is instead
@@ -42,13 +42,13 @@ or 8 equally likely stimuli has an entropy of 1, 2 or 3 bits.}
 average, once you see the response. It is often called just the
 information. It is 0 if the two are \emph{independent}, which means that every
 stimulus gives the same distribution of responses.}
-\item{Bit, nat:}{The measures of entropy and information. One bit halves the
-number of equally likely candidates. A nat is 1.44 bits, and
+\item{Bit, nat:}{The measures of entropy and information. One bit halves
+the number of equally likely candidates. A nat is 1.44 bits, and
 \code{base = exp(1)} gives results in nats.}
-\item{Ceiling:}{The most that an estimate or a bound could be. For \code{\link[=bbmi]{bbmi()}},
-it is the entropy of the stimulus.}
-\item{Specific information:}{The information about one stimulus: how far the
-responses to it differ from the responses to all stimuli. See
+\item{Ceiling:}{The most that an estimate or a bound could be. For
+\code{\link[=bbmi]{bbmi()}}, it is the entropy of the stimulus.}
+\item{Specific information:}{The information about one stimulus: how far
+the responses to it differ from the responses to all stimuli. See
 \code{\link[=specific_information]{specific_information()}}.}
 \item{Condition:}{A label or measured quantity that is taken as already
 known. The \emph{conditional information} is what the response tells about the
@@ -70,9 +70,9 @@ probability, given the data and the model. It is \code{conf_int} in a fit, and
 runs from \code{conf_low} to \code{conf_high} in a table.}
 \item{Evidence:}{The probability of the data under a model, averaged over
 the model's unknowns. \code{log_evidence} is always its natural log.}
-\item{Bayes factor:}{The evidence that the response depends on the stimulus,
-divided by the evidence that it does not. \code{log_bf} is its natural log, so
-a \code{log_bf} of 2.3 is a factor of 10.}
+\item{Bayes factor:}{The evidence that the response depends on the
+stimulus, divided by the evidence that it does not. \code{log_bf} is its
+natural log, so a \code{log_bf} of 2.3 is a factor of 10.}
 \item{Upper limit:}{The most information that a unit is likely to carry, if
 it carries any. Report it when the Bayes factor is below 3. See
 \link{bbmi-methods}.}
@@ -80,24 +80,24 @@ it carries any. Report it when the Bayes factor is below 3. See
 binning is one way to divide all of them into bins.}
 \item{Support:}{All the values that a response could take, whether or not
 they were observed.}
-\item{Shape:}{One way in which the probability of each stimulus could change
-as the response grows: in steps, or along a smooth curve. \code{\link[=bbmi]{bbmi()}}
+\item{Shape:}{One way in which the probability of each stimulus could
+change as the response grows: in steps, or along a smooth curve. \code{\link[=bbmi]{bbmi()}}
 averages over seven shapes.}
-\item{Pooled estimate:}{A unit's estimate under a prior that is learned from
-all the units of a scan. See \code{\link[=bbmi_scan]{bbmi_scan()}}.}
-\item{Design effect:}{The factor by which drift makes trials worth less than
-their number, when the stimulus changes slowly. See
+\item{Pooled estimate:}{A unit's estimate under a prior that is learned
+from all the units of a scan. See \code{\link[=bbmi_scan]{bbmi_scan()}}.}
+\item{Design effect:}{The factor by which drift makes trials worth less
+than their number, when the stimulus changes slowly. See
 \link{infobound-experiment}.}
-\item{Permutation test:}{A test that repeats an analysis many times with the
-labels shuffled among the trials. Its p-value is the share of shuffles
-that do at least as well as the real labels.}
+\item{Permutation test:}{A test that repeats an analysis many times with
+the labels shuffled among the trials. Its p-value is the share of
+shuffles that do at least as well as the real labels.}
 \item{Adjusted p-value:}{A p-value that allows for having tested many
 windows, and perhaps many units. See \code{\link[=bbmi_scan]{bbmi_scan()}}.}
 \item{Decoder:}{A rule that takes the responses and gives a probability to
 each stimulus. See \code{\link[=mi_decode]{mi_decode()}}.}
-\item{Fold, held-out trial:}{To score a decoder fairly, the trials are split
-into groups called folds. Each fold in turn is held out of the training,
-and then decoded. This is called cross-validation.}
+\item{Fold, held-out trial:}{To score a decoder fairly, the trials are
+split into groups called folds. Each fold in turn is held out of the
+training, and then decoded. This is called cross-validation.}
 \item{Lower bound:}{An amount that the true information is at least, apart
 from sampling error. A decoder's score on held-out trials gives one,
 since a better decoder might find more.}
@@ -112,8 +112,9 @@ are joined by matching trials of the same stimulus. See \code{\link[=mi_decode]{
 \item{Synergy:}{What two units tell together, less the sum of what each
 tells alone. If it is negative, the pair is called \emph{redundant}. See
 \code{\link[=mi_pairs]{mi_pairs()}}.}
-\item{Transfer entropy:}{What one unit's past tells about another's present,
-beyond what the second unit's own past tells. See \code{\link[=mi_transfer]{mi_transfer()}}.}
+\item{Transfer entropy:}{What one unit's past tells about another's
+present, beyond what the second unit's own past tells. See
+\code{\link[=mi_transfer]{mi_transfer()}}.}
 \item{Feature transfer:}{The part of that transfer which is about the
 stimulus. See \code{\link[=mi_feature_transfer]{mi_feature_transfer()}}.}
 \item{Intersection information:}{The part of a response's information about
@@ -126,9 +127,9 @@ spikes. It is the column \code{gain} of \code{\link[=mi_timing]{mi_timing()}}.}
 \section{Maximising information}{
 
 \describe{
-\item{Encoder:}{A noisy map from an input to its code, such as from an image
-to the responses of model neurons. Here a decoder goes back from the code
-to a distribution over inputs.}
+\item{Encoder:}{A noisy map from an input to its code, such as from an
+image to the responses of model neurons. Here a decoder goes back from
+the code to a distribution over inputs.}
 \item{Energy:}{The mean log probability that the decoder gives to the true
 input. It changes with the scale on which the input is measured.}
 \item{IM algorithm:}{Information maximisation, which raises the energy by
@@ -138,8 +139,8 @@ ignores the code. It is the field \code{gain} of an \code{im_} fit. It is not a
 lower bound, and can be far above the information or below it. In two
 cases it is an \emph{upper} bound: for \code{\link[=im_linear]{im_linear()}} with the mixture decoder,
 and with the full decoder and no \code{ridge}. See \link{im_fit}.}
-\item{Point bound:}{A true lower bound on what the code tells about which of
-the data points was sent. It is the field \code{bound} of an \code{im_} fit, and
+\item{Point bound:}{A true lower bound on what the code tells about which
+of the data points was sent. It is the field \code{bound} of an \code{im_} fit, and
 cannot exceed the log of the number of points.}
 \item{Filter, projection:}{A filter has a weight for each part of a
 stimulus, such as each pixel. The weighted sum is one number, called the
@@ -147,9 +148,9 @@ projection. See \code{\link[=im_dimensions]{im_dimensions()}}.}
 \item{Capacity:}{The most information that a unit could carry about its
 stimuli, if you were free to choose how often each is shown. See
 \code{\link[=mi_capacity]{mi_capacity()}}.}
-\item{CDMA:}{Code division multiple access, in which several users each send
-a bit over one channel at the same time. Each bit is multiplied by its
-user's own code, a short series of numbers called chips.}
+\item{CDMA:}{Code division multiple access, in which several users each
+send a bit over one channel at the same time. Each bit is multiplied by
+its user's own code, a short series of numbers called chips.}
 \item{MPM, MAP:}{Two ways to decide which bits were sent. MPM (maximum
 posterior marginal) takes each bit's most probable value. MAP (maximum a
 posteriori) takes the most probable combination of all the bits.}
