@@ -4,10 +4,14 @@
 #' probability, given the data and the model. `confint()` gives the interval of
 #' a [bbmi()] fit at any level, without fitting again.
 #'
-#' The interval leaves equal shares of the posterior below and above it. Under
-#' the default prior, part of the posterior lies at exactly 0, so the interval
-#' can start at 0, and can even end there. Three more rules then keep it within
-#' what the data can show:
+#' A 95% interval leaves at most 2.5% of the posterior below it, and at most
+#' 2.5% above it. Under the default prior, part of the posterior lies at exactly
+#' 0, which is the chance that there is no information. The lower end counts
+#' that chance, and so it is often 0. The upper end does not count it, because a
+#' weakly tuned unit looks like an untuned one. It says how much the unit could
+#' carry, if it carries anything.
+#'
+#' Three more rules keep the interval within what the data can show:
 #' * Neither end is above the fit's `ceiling`.
 #' * The lower end is never above the fit's `bound`, which is the information
 #'   that the model shows on trials left out. With many stimuli and few trials,
@@ -19,11 +23,9 @@
 #' @param parm Not used, since there is one parameter. It may be `"information"`
 #'   or 1.
 #' @param level Number between 0 and 1: the probability in the interval.
-#' @param given_dependent Flag: assume that there is some information? The upper
-#'   end then says how much the unit could carry. It is the upper limit that
-#'   [print()][bbmi-methods] gives when there is no evidence of information. The
-#'   rule for drift does not apply, and `bound` is divided by the probability
-#'   that there is information.
+#' @param given_dependent Flag: assume for the lower end too that there is some
+#'   information? The rule for drift then does not apply, and `bound` is divided
+#'   by the probability that there is information.
 #' @param ... Must be empty.
 #' @return A matrix of one row, with the lower and upper ends.
 #' @examples
@@ -45,10 +47,12 @@ confint.bbmi <- function(object, parm, level = object$level,
     abort_infobound("An interval needs a fit made with {.arg draws} above 0.")
   }
   tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE), "%")
-  matrix(
-    credible_interval(object, level, given_dependent),
-    nrow = 1, dimnames = list("information", tails)
-  )
+  ends <- if (level == object$level && !given_dependent) {
+    object$conf_int
+  } else {
+    credible_interval(object, level, given_dependent)
+  }
+  matrix(ends, nrow = 1, dimnames = list("information", tails))
 }
 
 #' A fit's interval, clipped under a prior that has independence

@@ -6,21 +6,16 @@
 #' give the numbers as data frames.
 #'
 #' @section What to report:
-#' `print()` puts the Bayes factor into words. From 3 it is moderate evidence
-#' that the response depends on the stimulus, from 10 strong evidence, and from
-#' 100 decisive evidence. Report the estimate with its credible interval.
+#' Report the estimate, its credible interval and the Bayes factor, which
+#' `print()` puts into words. From 3 it is moderate evidence that the response
+#' depends on the stimulus, from 10 strong evidence, and from 100 decisive
+#' evidence. Between 1/3 and 3 there is no clear evidence, and below 1/3 the
+#' evidence favours independence.
 #'
-#' Between 1/3 and 3 there is no clear evidence, and below 1/3 the evidence
-#' favours independence. The unit may still carry a little information, so the
-#' useful question is how much it could carry. `print()` then gives an *upper
-#' limit* in place of the interval, and that is the figure to report. If the
-#' unit carries any information, the amount is below the limit with a
-#' probability of 97.5%, or in general `(1 + level) / 2`.
-#'
-#' The limit is the upper end of `confint(fit, given_dependent = TRUE)`. Do not
-#' report `conf_high` as the limit. The ordinary interval also counts the chance
-#' that there is no information, which pulls its upper end towards 0, and often
-#' below the true amount of a weakly tuned unit.
+#' Without evidence, the unit may still carry a little information. The top of
+#' the interval is then the *upper limit* to report. If the unit carries any
+#' information, the amount is below that limit with a probability of 97.5%, or
+#' in general `(1 + level) / 2`.
 #'
 #' @param x,object A fit from [bbmi()].
 #' @param ... Must be empty.
@@ -36,7 +31,7 @@
 #' tidy(fit)
 #' glance(fit)
 #'
-#' # With no clear evidence, there is an upper limit to report.
+#' # With no clear evidence, the top of the interval is the upper limit.
 #' bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))
 #' @name bbmi-methods
 NULL
@@ -50,18 +45,12 @@ print.bbmi <- function(x, ...) {
   given <- if (!is.null(named$condition)) paste(" given", named$condition)
   digits <- min(max(3, 1 - floor(log10(x$sd))), if (x$sd > 0) 6 else 3)
   amount <- function(value) format_amount(value, digits)
-  limit <- upper_limit(x)
   print_report(
     paste0("Information in ", named$response, " about ", named$stimulus, given),
-    amount_line(x, limit, amount),
+    amount_line(x, amount),
     design_line(x, amount),
     verdict(x),
-    if (!is.null(limit)) {
-      paste0(
-        "Report the upper limit. Any information is below it with ",
-        format(50 * (1 + x$level)), "% probability."
-      )
-    } else if (isTRUE(x$bound > 0 && x$conf_int[1] == x$bound)) {
+    if (isTRUE(x$bound > 0 && x$conf_int[1] == x$bound)) {
       paste0(
         "The interval starts at the ", amount(x$bound), " ", unit_name(x$base),
         " that a decoder shows on trials left out."
@@ -77,42 +66,18 @@ print.bbmi <- function(x, ...) {
         format_count(x$quantile_cells), "narrow bins."
       )
     },
+    if (stored_format(saved) < 3) earlier_top_note(x, amount),
     if (isTRUE(x$earlier_model)) "Fitted by an earlier version's default model."
   )
   invisible(saved)
 }
 
-#' Which of the five verdicts a fit's Bayes factor earns; `NA` if it has none
+#' The estimate, with any interval
 #'
-#' @param fit A `bbmi` fit.
-#' @noRd
-evidence_grade <- function(fit) {
-  findInterval(fit$log_bf, log(c(1 / 3, 3, 10, 100))) + 1
-}
-
-#' The limit to report in place of the interval, or `NULL`
-#'
-#' Without evidence, the mass at zero pulls the interval's upper end below the
-#' information of many weakly tuned units.
-#'
-#' @param fit A `bbmi` fit.
-#' @noRd
-upper_limit <- function(fit) {
-  varies <- fit$estimate > 0 || fit$sd > 0
-  if (varies && isTRUE(evidence_grade(fit) <= 2) && !anyNA(fit$conf_int)) {
-    credible_interval(fit, fit$level, given_dependent = TRUE)[2]
-  }
-}
-
-#' The estimate, with its upper limit or else its interval
-#'
-#' @param limit Number or `NULL`, from `upper_limit()`.
 #' @inheritParams design_line
 #' @noRd
-amount_line <- function(fit, limit, amount) {
-  reach <- if (!is.null(limit)) {
-    paste0("upper limit ", amount(limit), ", ")
-  } else if (!anyNA(fit$conf_int)) {
+amount_line <- function(fit, amount) {
+  interval <- if (!anyNA(fit$conf_int)) {
     paste0(
       format(100 * fit$level), "% credible interval ", amount(fit$conf_int[1]),
       " to ", amount(fit$conf_int[2]), ", "
@@ -120,8 +85,22 @@ amount_line <- function(fit, limit, amount) {
   }
   paste0(
     amount(fit$estimate), " ", unit_name(fit$base),
-    " (", reach, "sd ", amount(fit$sd), ")"
+    " (", interval, "sd ", amount(fit$sd), ")"
   )
+}
+
+#' Correct a saved interval whose top counted the chance of no information
+#'
+#' @inheritParams design_line
+#' @noRd
+earlier_top_note <- function(fit, amount) {
+  if (anyNA(fit$conf_int)) {
+    return(NULL)
+  }
+  top <- amount(credible_interval(fit, fit$level)[2])
+  if (top != amount(fit$conf_int[2])) {
+    paste0("An earlier version made this interval. Its top is now ", top, ".")
+  }
 }
 
 #' The trials and stimuli, with the ceiling that labels set
@@ -177,6 +156,7 @@ verdict <- function(fit) {
   if (fit$estimate == 0 && fit$sd == 0) {
     return("The response and the stimulus never both vary.")
   }
+  grade <- findInterval(fit$log_bf, log(c(1 / 3, 3, 10, 100))) + 1
   words <- c(
     "The evidence favours independence", "No clear evidence either way",
     paste(c("Moderate", "Strong", "Decisive"), "evidence of dependence")
@@ -186,7 +166,7 @@ verdict <- function(fit) {
   } else {
     sprintf("10^%.0f", fit$log_bf / log(10))
   }
-  paste0(words[evidence_grade(fit)], " (Bayes factor ", factor, ").")
+  paste0(words[grade], " (Bayes factor ", factor, ").")
 }
 
 #' @rdname bbmi-methods

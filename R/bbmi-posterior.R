@@ -67,16 +67,17 @@ chance_of_none <- function(fit) {
   if (is.na(fit$log_odds)) 0 else stats::plogis(-fit$log_odds)
 }
 
-#' The equal-tailed interval of a mass at zero mixed with a posterior
+#' The interval of a mass at zero mixed with a posterior
+#'
+#' Only the lower end counts that mass, as in `src/information/mixture.h`.
 #'
 #' @param posterior A posterior.
 #' @param at_zero Number: the mass at zero.
 #' @param level Number: the probability in the interval.
 #' @noRd
 mixture_interval <- function(posterior, at_zero, level) {
-  tails <- c(1 - level, 1 + level) / 2
-  ends <- posterior_quantiles(
-    posterior, ifelse(tails > at_zero, (tails - at_zero) / (1 - at_zero), 0)
-  )
-  ends * (tails > at_zero)
+  tail <- (1 - level) / 2
+  above_zero <- tail > at_zero
+  lower <- if (above_zero) (tail - at_zero) / (1 - at_zero) else 0
+  posterior_quantiles(posterior, c(lower, (1 + level) / 2)) * c(above_zero, 1)
 }

@@ -20,9 +20,9 @@
 #' * The *Bayes factor* says how many times more probable the data are if the
 #'   response depends on the stimulus than if it does not.
 #'
-#' If the Bayes factor is 3 or more, report the estimate with its interval.
-#' Otherwise report the upper limit that [print()][bbmi-methods] then gives in
-#' the interval's place. The same input always gives the same result.
+#' Report the estimate, its interval and the Bayes factor. If there is no
+#' evidence of information, the top of the interval says how much the unit could
+#' still carry. The same input always gives the same result.
 #'
 #' @section Formulas:
 #' | Formula | Gives the information |

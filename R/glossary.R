@@ -55,17 +55,16 @@
 #'   \item{Prior, posterior:}{How probable each possibility is before the data
 #'     are seen, and after. The `estimate` of [bbmi()] is the mean of the
 #'     posterior of the information.}
-#'   \item{Credible interval:}{A range that holds the true value with a stated
-#'     probability, given the data and the model. It is `conf_int` in a fit, and
-#'     runs from `conf_low` to `conf_high` in a table.}
+#'   \item{Credible interval:}{A range that holds the true value with at least a
+#'     stated probability, given the data and the model. It is `conf_int` in a
+#'     fit, and runs from `conf_low` to `conf_high` in a table.}
 #'   \item{Evidence:}{The probability of the data under a model, averaged over
 #'     the model's unknowns. `log_evidence` is always its natural log.}
 #'   \item{Bayes factor:}{The evidence that the response depends on the
 #'     stimulus, divided by the evidence that it does not. `log_bf` is its
 #'     natural log, so a `log_bf` of 2.3 is a factor of 10.}
-#'   \item{Upper limit:}{The most information that a unit is likely to carry, if
-#'     it carries any. Report it when the Bayes factor is below 3. See
-#'     [bbmi-methods].}
+#'   \item{Upper limit:}{The top of the credible interval. It is the most
+#'     information that a unit is likely to carry, if it carries any.}
 #'   \item{Bin, binning:}{A bin is a range of neighbouring responses or times. A
 #'     binning is one way to divide all of them into bins.}
 #'   \item{Support:}{All the values that a response could take, whether or not

@@ -132,11 +132,9 @@ Moments with_independence(const Moments& given, double log_odds) {
 std::array<double, 2> mixture_interval(const std::vector<Part>& parts,
                                        double log_odds, double level) {
   const double none = std::isnan(log_odds) ? 0 : logistic(-log_odds);
-  std::array<double, 2> ends = {(1 - level) / 2, (1 + level) / 2};
-  for (double& end : ends) {
-    end = end > none ? mixture_quantile(parts, (end - none) / (1 - none)) : 0;
-  }
-  return ends;
+  const double tail = (1 - level) / 2;
+  return {tail > none ? mixture_quantile(parts, (tail - none) / (1 - none)) : 0,
+          mixture_quantile(parts, (1 + level) / 2)};
 }
 
 }  // namespace infobound

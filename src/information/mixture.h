@@ -31,7 +31,8 @@ double mixture_quantile(const std::vector<Part>& parts, double p);
 // These mix what is given dependence with the chance that there is none, from
 // the log odds of dependence. An estimator without that hypothesis has none.
 Moments with_independence(const Moments& given, double log_odds);
-// Equal-tailed.
+// The top is that given dependence. A weak code looks like none, so the chance
+// of none would pull the top below the information of weakly tuned units.
 std::array<double, 2> mixture_interval(const std::vector<Part>& parts,
                                        double log_odds, double level);
 

@@ -1,4 +1,4 @@
-test_that("intervals are quantiles of the posterior, mass at zero included", {
+test_that("intervals are quantiles, and only the bottom counts the mass at 0", {
   withr::local_seed(1)
   fit <- bbmi(count ~ stimulus, tuned_trials(3, 8, gain = 0.5), draws = 20000)
   expect_true(fit$p_dependent > 0.1 && fit$p_dependent < 0.9)
@@ -7,9 +7,9 @@ test_that("intervals are quantiles of the posterior, mass at zero included", {
 
   draws <- posterior_draws(fit, 20000)
   expect_identical(fit$conf_int[1], 0)
-  expect_close(mean(draws > fit$conf_int[2]), 0.025, 0.005)
+  expect_close(mean(draws[draws > 0] > fit$conf_int[2]), 0.025, 0.005)
   given <- confint(fit, "information", given_dependent = TRUE)
-  expect_close(ecdf(draws[draws > 0])(given[2]), 0.975, 0.01)
+  expect_identical(given[[2]], fit$conf_int[2])
   lower <- quantile(draws[draws > 0], 0.025)
   expect_close(given[1], min(lower, fit$bound / fit$p_dependent), 0.003)
 
@@ -18,16 +18,15 @@ test_that("intervals are quantiles of the posterior, mass at zero included", {
   expect_close(tails, c(0.05, 0.95), 0.005)
 })
 
-test_that("the upper limit holds a weakly tuned unit's information", {
+test_that("the interval holds a weakly tuned unit's information", {
   withr::local_seed(1)
   rate <- seq(5.5, 6.5, length.out = 8)
   joint <- outer(0:60, rate, dpois) / 8
   truth <- sum(joint * log2(8 * joint / rowSums(joint)))
   stimulus <- factor(rep(1:8, 50))
-  limits <- unlist(replicate(100, simplify = FALSE, {
-    upper_limit(bbmi(rpois(400, rate[stimulus]), stimulus))
-  }))
-  expect_gt(length(limits), 70)
+  limits <- replicate(100, {
+    bbmi(rpois(400, rate[stimulus]), stimulus)$conf_int[2]
+  })
   expect_gte(mean(limits > truth), 0.95)
 })
 

@@ -17,33 +17,12 @@ test_that("print() reads like a result", {
 
 test_that("the verdict follows the evidence", {
   flat <- bbmi(rep(1:5, 400), rep(1:8, 250))
-  expect_output(print(flat), "upper limit.*favours independence")
+  expect_output(print(flat), "interval 0\\.0+ to.*favours independence")
   expect_output(print(bbmi(1:4, c(1, 2, 1, 2))), "No clear evidence")
   expect_output(print(bbmi(1:4, rep(1, 4))), "only one stimulus")
   expect_output(print(bbmi(rep(1, 4), c(1, 2, 1, 2))), "never both vary")
   dirichlet <- bbmi(1:4, c(1, 2, 1, 2), prior_dirichlet())
   expect_output(print(dirichlet), "no test of independence")
-})
-
-test_that("print() gives an interval or an upper limit, and never both", {
-  counts <- spike_counts(it_cortex["bp1001spk_04A"], c(-0.35, -0.1))
-  shown <- function(...) {
-    paste(capture.output(print(bbmi(...))), collapse = "\n")
-  }
-  for (level in c(0.95, 0.8)) {
-    fit <- bbmi(count ~ stimulus, counts, level = level)
-    limit <- confint(fit, given_dependent = TRUE)[2]
-    expect_gt(limit, fit$conf_int[2] + 0.005)
-    text <- shown(count ~ stimulus, counts, level = level)
-    expect_match(text, sprintf("upper limit %.3f, sd", limit))
-    expect_match(text, paste0(" ", 50 + 50 * level, "% probability"))
-    expect_false(grepl("interval", text))
-  }
-  expect_false(grepl("limit", shown(count ~ stimulus, counts, draws = 0)))
-  expect_false(grepl("limit", shown(rep(1:2, 20), rep(c("a", "b"), 20))))
-  expect_false(grepl("limit", shown(1:4, rep(1, 4))))
-  expect_false(grepl("limit", shown(rep(1, 4), c(1, 2, 1, 2))))
-  expect_false(grepl("limit", shown(1:4, c(1, 2, 1, 2), prior_dirichlet())))
 })
 
 test_that("summary(), tidy() and glance() carry the fit's numbers", {
