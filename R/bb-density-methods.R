@@ -1,18 +1,26 @@
 #' Print, plot and tabulate an inferred distribution
 #'
-#' `plot()` draws the predictive distribution with a band of one standard
-#' deviation, over the observed frequencies; the probability of a boundary in
-#' each gap; and the posterior of the number of bins, with a dashed line where
-#' its prior was cut.
+#' These methods show the distribution that [bb_density()] inferred, and how
+#' certain it is. `plot()` has three panels, which `which` chooses among.
+#'
+#' * `"predictive"` shows the predictive distribution, which is the probability
+#'   of each value in a new observation, averaged over all binnings. Its band
+#'   reaches one posterior standard deviation to each side, and the grey bars
+#'   are the observed frequencies.
+#' * `"boundaries"` shows the probability that a bin ends in each gap between
+#'   two neighbouring values.
+#' * `"bins"` shows the posterior probability of each number of bins. If the fit
+#'   allowed fewer bins than there are values, a dashed line marks that limit.
 #'
 #' @param x,object A fit from [bb_density()].
 #' @param newdata Vector of values, or `NULL` for the whole support.
 #' @param which Character vector of the panels to draw.
 #' @param ... For `plot()`, graphical arguments for
 #'   [graphics::plot.default()]. Otherwise not used.
-#' @return `predict()` gives the predictive probability of each value: that of
-#'   its cell on a grid, and 0 outside the support. `tidy()` gives the
-#'   predictive distribution as a data frame, and `glance()` one row that
+#' @return `predict()` gives the predictive probability of each value. If the
+#'   values were put on a grid, this is the probability of the grid's interval
+#'   that holds the value. It is 0 outside the support. `tidy()` gives the
+#'   predictive distribution as a data frame, and `glance()` gives one row that
 #'   describes the fit. `summary()` gives a list that prints. `print()` and
 #'   `plot()` return their argument invisibly.
 #' @examples

@@ -10,7 +10,7 @@ binning_notes <- function(fit) {
     if (!is.null(fit$support$breaks)) {
       paste(
         "Responses were put on a grid of", length(fit$support$values),
-        "even cells; entropies depend on that grid."
+        "equal intervals; entropies depend on that grid."
       )
     },
     if (fit$capped) "The posterior crowds max_bins: raise it, or use NULL."

@@ -95,14 +95,15 @@ plot.cdma_comparison <- function(x, ...) {
   most <- cdma_ceiling(attr(x, "n_users"), base)
   local_panels(1, 2)
   graphics::par(mar = c(3.6, 4.5, 3.4, 1))
-  limits <- list(...)[["ylim"]] %||% c(max(min(x$bound, 0), -most / 2), most)
   style <- cdma_method_style(unique(x$method))
-  unseen <- !style$method %in% x$method[x$bound >= min(limits)]
-  cdma_draw_scores(x, x$bound, x$bound_se, list(
-    ylim = limits, log = "x", ylab = information_label(base, "Bound"),
+  # The user's own limits are on a plain scale.
+  lowest <- min(x$bound[is.finite(x$bound) & is.null(list(...)[["ylim"]])], 0)
+  scale <- cdma_bound_scale(lowest, most)
+  cdma_draw_scores(x, x$bound, x$bound_se, scale$place, list(
+    ylim = c(scale$place(lowest), most), log = "x", y_axis = scale$axis,
+    ylab = paste0(information_label(base, "Bound"), scale$note),
     key_panels = 2, key = key_entry(
-      paste0(style$method, ifelse(unseen, " (bound below the axis)", "")),
-      style$colour, style$symbol, style$line, style$width
+      style$label, style$colour, style$symbol, style$line, style$width
     )
   ), ...)
   graphics::abline(h = 0, col = "grey60", lty = 3)
@@ -112,26 +113,57 @@ plot.cdma_comparison <- function(x, ...) {
   lowest <- max(min(x$error_rate[x$error_rate > 0], 0.05), least, 1e-6)
   ticks <- c(if (lowest > 0.005) c(0.02, 0.05, 0.2), 0.5, 10^-(1:6))
   labels <- formatC(ticks, format = "fg")
-  cdma_draw_scores(x, x$error_rate, x$error_rate_se, list(
+  cdma_draw_scores(x, x$error_rate, x$error_rate_se, identity, list(
     ylim = c(lowest, 0.5), log = "xy", ylab = "Bit error rate",
     y_axis = axis_labels(labels[ticks >= lowest], ticks[ticks >= lowest], TRUE)
   ), ...)
   invisible(x)
 }
 
-#' The colour, symbol and line of each method, the same in every plot
+#' A scale that keeps very negative bounds in view
+#'
+#' @param lowest Number: the lowest bound, or 0 if none is negative.
+#' @param most Number: the ceiling.
+#' @return List: the function that gives a bound its `place`, and, unless the
+#'   scale is plain, its `axis` and a `note` for the axis's title.
+#' @noRd
+cdma_bound_scale <- function(lowest, most) {
+  depth <- most / 2
+  if (lowest >= -depth) {
+    return(list(place = identity))
+  }
+  place <- function(y) {
+    pmax(y, 0) - depth * log1p(pmax(-y, 0)) / log1p(-lowest)
+  }
+  decades <- floor(log10(-lowest))
+  powers <- seq(decades, min(decades, 1), by = -max(ceiling(decades / 3), 1))
+  last <- trunc(lowest / 10^decades) * 10^decades
+  ticks <- unique(c(last, -10^powers, pretty(c(0, most))))
+  list(
+    place = place, note = ", on a log scale below 0",
+    axis = axis_labels(sprintf("%g", ticks), place(ticks), TRUE)
+  )
+}
+
+#' The name, colour, symbol and line of each method, the same in every plot
 #'
 #' @param methods Character vector.
 #' @noRd
 cdma_method_style <- function(methods) {
   index <- match(methods, CDMA_METHODS)
-  colour <- plot_colours(length(CDMA_METHODS))[index]
+  colour <- plot_colours(8)[c(1, 2, 6, 4, 5, 3, 7, 8)[index]]
   # Others often lie on top of these, which are broad and pale to show behind.
   behind <- methods %in% c("optimal", "constrained")
   data.frame(
     method = methods,
-    colour = ifelse(behind, grDevices::adjustcolor(colour, 0.5), colour),
-    symbol = c(16, 0, 4, 2, 1, 15, 3, 5)[index],
+    label = c(
+      optimal = "Best linear", constrained = "Best constrained",
+      decorrelator = "Decorrelator", matched = "Matched filter",
+      mmse = "Least squares (MMSE)", mean_field = "Mean field",
+      mpm = "Exact, each bit (MPM)", map = "Exact, whole word (MAP)"
+    )[methods],
+    colour = ifelse(behind, grDevices::adjustcolor(colour, 0.35), colour),
+    symbol = c(1, 0, 4, 2, 16, 15, 3, 5)[index],
     line = c(1, 1, 2, 1, 2, 1, 1, 2)[index],
     width = ifelse(behind, 5, 1.5)
   )
@@ -141,10 +173,11 @@ cdma_method_style <- function(methods) {
 #'
 #' @param x A `cdma_comparison`.
 #' @param value,se Numeric vectors, one for each row of `x`.
+#' @param place Function that gives a value its height.
 #' @param settings Named list of arguments for the plot, with `ylim`.
 #' @param ... The user's graphical arguments.
 #' @noRd
-cdma_draw_scores <- function(x, value, se, settings, ...) {
+cdma_draw_scores <- function(x, value, se, place, settings, ...) {
   ylim <- list(...)[["ylim"]] %||% settings$ylim
   style <- cdma_method_style(unique(x$method))
   frame <- list(x = range(x$sigma), y = ylim, xlab = "Noise (sigma)")
@@ -154,7 +187,7 @@ cdma_draw_scores <- function(x, value, se, settings, ...) {
     rows <- which(x$method == style$method[k])
     rows <- rows[order(x$sigma[rows])]
     sigma <- x$sigma[rows]
-    y <- value[rows]
+    y <- place(value[rows])
     colour <- style$colour[k]
     # Lines leave the plot, so that a value below it does not read as level.
     below <- y < clip(y)
@@ -168,7 +201,8 @@ cdma_draw_scores <- function(x, value, se, settings, ...) {
     )
     margin <- ifelse(below, NA, 2 * se[rows])
     graphics::segments(
-      sigma, clip(y - margin), sigma, y + margin,
+      sigma, clip(place(value[rows] - margin)),
+      sigma, place(value[rows] + margin),
       col = colour
     )
   }

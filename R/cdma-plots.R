@@ -59,13 +59,14 @@ plot.cdma_information <- function(x, ...) {
 #' @export
 plot.cdma_decoder <- function(x, ...) {
   check_format(x)
-  gains <- abs(cdma_multiply(x$W, x$G, threads = 1, environment()))
-  gains <- gains / pmax(apply(gains, 1, max), .Machine$double.xmin)
+  weights <- abs(cdma_multiply(x$W, x$G, threads = 1, environment()))
+  weights <- weights / pmax(apply(weights, 1, max), .Machine$double.xmin)
   users <- ncol(x$G)
   edges <- seq(0.5, users + 0.5)
   local_panels()
   plot_heat_map(
-    list(edges, edges), t(gains), list(label = "Relative gain", range = 0:1),
+    list(edges, edges), t(weights),
+    list(label = "Relative weight", range = 0:1),
     list(
       ylim = rev(range(edges)), xlab = "Sending user", ylab = "Decoded user",
       x_axis = cdma_user_axis(x$G), y_axis = cdma_user_axis(x$G)

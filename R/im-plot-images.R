@@ -54,8 +54,8 @@ im_plot_images <- function(fit, data, points, shape, n_samples, ...) {
   rebuilt <- predict(fit, data, "reconstruction", n_samples = n_samples)
   neurons <- inherits(fit, "im_population")
   rows <- c("Source", if (neurons) "Responses", "Decoded")
-  caption <- if (neurons) "Responses: a row for each unit, 20 samples across"
-  graphics::par(mar = c(0.5, 5.5, 0.5, 0.5))
+  caption <- if (neurons) "Responses: 20 samples of each unit, left to right"
+  graphics::par(mar = c(0.5, if (neurons) 6.5 else 4.5, 0.5, 0.5))
   im_open_tiles(c(0, nrow(data)), c(-length(rows), 0.2), caption %||% "", ...)
   greys <- grDevices::grey(seq(1, 0, length.out = 64))
   limits <- range(fit$x)
@@ -68,8 +68,12 @@ im_plot_images <- function(fit, data, points, shape, n_samples, ...) {
     draw_point(rebuilt[i, ], i - 1, 1 - length(rows))
   }
   write <- function(...) graphics::text(..., xpd = NA)
-  write(seq_along(points) - 0.5, 0.1, points, cex = 0.75)
-  write(-0.12, 0.5 - seq_along(rows), rows, pos = 2, cex = 0.85)
+  # Bare numbers would read as the labels of the images.
+  headings <- paste("row", points)
+  size <- min(0.75, 0.9 / max(graphics::strwidth(headings)))
+  write(seq_along(points) - 0.5, 0.1, headings, cex = size)
+  indent <- if (neurons) graphics::strwidth("unit 00", cex = 0.55) else 0
+  write(-indent, 0.5 - seq_along(rows), rows, pos = 2, cex = 0.85)
   if (neurons) {
     firing <- pmax(simulate(fit, 20, newdata = data), 0)
     k <- nrow(fit$W)
@@ -78,6 +82,7 @@ im_plot_images <- function(fit, data, points, shape, n_samples, ...) {
     }
     fitting <- 0.88 %/% graphics::strheight("1", cex = 0.55 * 1.4)
     units <- seq(1, k, by = ceiling(k / max(fitting, 2)))
-    write(0, -1.06 - 0.88 * (units - 0.5) / k, units, adj = 1, cex = 0.55)
+    heights <- -1.06 - 0.88 * (units - 0.5) / k
+    write(0, heights, paste("unit", units), adj = 1, cex = 0.55)
   }
 }

@@ -1,17 +1,25 @@
 #' Plot an information-maximising fit
 #'
-#' * `"projection"`: the codes of the points on the first two outputs, or a
-#'   histogram if there is one. A linear encoder from two inputs to one output
-#'   is drawn as a line through the data.
-#' * `"trace"`: the quantity maximised, at each iteration of the best run.
-#' * `"filters"`: the weights of up to 36 outputs. A kernel's weights are not on
-#'   the inputs, so its decoder's patterns, the columns of `U`, are shown.
-#' * `"tuning"`: a population's tuning curves, above a histogram of the points.
-#'   With two inputs, each unit's contour of half its greatest response. With
-#'   more, each unit's curve along its own weights, or along the first input
-#'   through a bell's peak.
-#' * `"reconstructions"`: points against their reconstructions. Images are shown
-#'   above theirs, and for a population, 20 responses of each unit lie between.
+#' Shows what a fitted encoder does to its inputs. An encoder turns each point,
+#' which is one row of the data, into a few outputs. `which` chooses the view.
+#'
+#' * `"projection"` shows each point's first two outputs, or a histogram if
+#'   there is only one output. A linear encoder from two inputs to one output is
+#'   drawn as a line through the data.
+#' * `"trace"` shows the quantity that was maximised, at each iteration of the
+#'   best run. It levels off when the search has converged.
+#' * `"filters"` shows the weights that each output gives to the inputs, for up
+#'   to 36 outputs. A kernel encoder has no weights on the inputs, so the plot
+#'   shows its decoder's patterns instead, which are the columns of `U`.
+#' * `"tuning"` shows the tuning curves of a population, above a histogram of
+#'   the points. With two inputs, it shows the contour on which each unit gives
+#'   half of its greatest response. With more inputs, each unit's curve runs
+#'   along its own weights, and a bell-shaped curve runs along the first input
+#'   through its peak.
+#' * `"reconstructions"` plots each value of the data against the value that the
+#'   decoder rebuilds from the outputs. If the points are images, each image is
+#'   shown above its reconstruction, and is headed by its row in the data. For a
+#'   population, 20 sampled responses of each unit lie between the two.
 #'
 #' @param x A fit.
 #' @param which String: what to draw.

@@ -1,9 +1,15 @@
 #' Print, plot and tabulate the classical estimates
 #'
-#' `plot()` draws a point for each method, with a bar of one standard deviation
-#' either way where there is one. The credible interval of [bbmi()] is shaded,
-#' and a dashed line marks the entropy of the stimulus if it is in view.
-#' `summary()` adds the range of the estimates.
+#' These methods show how far the estimators agree about one data set.
+#'
+#' `plot()` draws a point for each estimator. If the estimator gives a standard
+#' deviation, a bar reaches one standard deviation to each side of the point.
+#' For a result of [mi_compare()], the estimate of [bbmi()] is drawn in orange,
+#' and its credible interval is shaded. A dashed line marks the ceiling, if that
+#' is in view. The ceiling is the entropy of the stimulus, which is the most
+#' information that any response could carry about it.
+#'
+#' `summary()` also names the lowest and the highest estimate.
 #'
 #' @param x,object A result of [mi_classic()] or [mi_compare()].
 #' @param ... For `plot()`, graphical arguments for
@@ -13,8 +19,8 @@
 #'   (`NA` if none), the `ceiling` and the `base`. `summary()` gives a list that
 #'   prints. `print()` and `plot()` return their argument invisibly.
 #' @examples
-#' cell <- subset(it_counts, unit == "bp1001spk_04A")
-#' compared <- mi_compare(count ~ stimulus, cell)
+#' neuron <- subset(it_counts, unit == "bp1001spk_04A")
+#' compared <- mi_compare(count ~ stimulus, neuron)
 #' summary(compared)
 #' glance(compared)
 #' plot(compared)
@@ -134,7 +140,7 @@ glance.mi_classic <- function(x, ...) {
 }
 
 method_labels <- c(
-  bbmi = "Bayesian binning", plugin = "Plug-in", miller_madow = "Miller-Madow",
+  bbmi = "Bayesian (bbmi)", plugin = "Plug-in", miller_madow = "Miller-Madow",
   panzeri_treves = "Panzeri-Treves", quadratic = "Quadratic",
   shuffle = "Shuffle", nsb = "NSB", knn = "Neighbours",
   gaussian_copula = "Gaussian copula"
@@ -162,7 +168,8 @@ plot.mi_classic <- function(x, ...) {
     key = rbind(
       key_entry("Estimate, with 1 sd", colours[1], 16, 1, 2),
       if (length(interval) > 0) {
-        key_entry(interval_label(design$level), shade, lty = 1, lwd = 10)
+        label <- paste("Bayesian", interval_label(design$level))
+        key_entry(label, shade, lty = 1, lwd = 10)
       },
       if (isTRUE(design$ceiling <= across[2])) key_entry("Ceiling", lty = 2)
     )

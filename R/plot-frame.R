@@ -74,7 +74,7 @@ check_graphics <- function(...) {
 #'
 #' @param settings List, as `defaults` of `open_plot()`.
 #' @return List: the `axes` and the `key` as they fit, and the `lines` of the
-#'   margins on which the titles go.
+#'   margins on which the titles go, with `NA` for the middle of the margin.
 #' @noRd
 fit_margins <- function(settings) {
   line <- line_height()
@@ -109,6 +109,8 @@ fit_margins <- function(settings) {
   if (!isTRUE(settings$fixed) && (any(margins != given) || !is.null(shape))) {
     on_each_redraw(set_plot_region, list(margins = margins, shape = shape))
   }
+  # Where the key leaves room, a title is level with those of base graphics.
+  if (given[3] / line / 2 - 0.45 * titles[["main"]] >= top) top <- NA
   list(axes = list(across, up), key = key, lines = c(bottom, left, top))
 }
 

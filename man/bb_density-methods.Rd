@@ -33,17 +33,28 @@
 \item{which}{Character vector of the panels to draw.}
 }
 \value{
-\code{predict()} gives the predictive probability of each value: that of
-its cell on a grid, and 0 outside the support. \code{tidy()} gives the
-predictive distribution as a data frame, and \code{glance()} one row that
+\code{predict()} gives the predictive probability of each value. If the
+values were put on a grid, this is the probability of the grid's interval
+that holds the value. It is 0 outside the support. \code{tidy()} gives the
+predictive distribution as a data frame, and \code{glance()} gives one row that
 describes the fit. \code{summary()} gives a list that prints. \code{print()} and
 \code{plot()} return their argument invisibly.
 }
 \description{
-\code{plot()} draws the predictive distribution with a band of one standard
-deviation, over the observed frequencies; the probability of a boundary in
-each gap; and the posterior of the number of bins, with a dashed line where
-its prior was cut.
+These methods show the distribution that \code{\link[=bb_density]{bb_density()}} inferred, and how
+certain it is. \code{plot()} has three panels, which \code{which} chooses among.
+}
+\details{
+\itemize{
+\item \code{"predictive"} shows the predictive distribution, which is the probability
+of each value in a new observation, averaged over all binnings. Its band
+reaches one posterior standard deviation to each side, and the grey bars
+are the observed frequencies.
+\item \code{"boundaries"} shows the probability that a bin ends in each gap between
+two neighbouring values.
+\item \code{"bins"} shows the posterior probability of each number of bins. If the fit
+allowed fewer bins than there are values, a dashed line marks that limit.
+}
 }
 \examples{
 fit <- bb_density(subset(it_counts, unit == "bp1001spk_04A")$count)

@@ -32,14 +32,21 @@ row that describes the data: \code{n}, \code{n_dropped}, \code{stimuli}, the \co
 prints. \code{print()} and \code{plot()} return their argument invisibly.
 }
 \description{
-\code{plot()} draws a point for each method, with a bar of one standard deviation
-either way where there is one. The credible interval of \code{\link[=bbmi]{bbmi()}} is shaded,
-and a dashed line marks the entropy of the stimulus if it is in view.
-\code{summary()} adds the range of the estimates.
+These methods show how far the estimators agree about one data set.
+}
+\details{
+\code{plot()} draws a point for each estimator. If the estimator gives a standard
+deviation, a bar reaches one standard deviation to each side of the point.
+For a result of \code{\link[=mi_compare]{mi_compare()}}, the estimate of \code{\link[=bbmi]{bbmi()}} is drawn in orange,
+and its credible interval is shaded. A dashed line marks the ceiling, if that
+is in view. The ceiling is the entropy of the stimulus, which is the most
+information that any response could carry about it.
+
+\code{summary()} also names the lowest and the highest estimate.
 }
 \examples{
-cell <- subset(it_counts, unit == "bp1001spk_04A")
-compared <- mi_compare(count ~ stimulus, cell)
+neuron <- subset(it_counts, unit == "bp1001spk_04A")
+compared <- mi_compare(count ~ stimulus, neuron)
 summary(compared)
 glance(compared)
 plot(compared)

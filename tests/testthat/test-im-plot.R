@@ -17,7 +17,8 @@ test_that("plots label their axes", {
   digits <- im_population(im_ones_and_eights(), 9, shape = c(14, 14))
   shows("y9", digits, "filters")
   shows(
-    c("Source", "Responses", "Decoded"), digits, "reconstructions",
+    c("Source", "Responses", "Decoded", "row 3", "unit 1"),
+    digits, "reconstructions",
     n_samples = 50, points = 1:3
   )
 })

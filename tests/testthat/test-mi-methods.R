@@ -27,10 +27,10 @@ test_that("tidy() and glance() are plain data frames", {
 
 test_that("the plot names the methods, and restores the margins", {
   expect_contains_text(plot(compared, main = "One unit"), c(
-    "Bayesian binning", "Panzeri-Treves", "Information (bits)", "95% interval",
-    "One unit"
+    "Bayesian (bbmi)", "Panzeri-Treves", "Information (bits)",
+    "Bayesian 95% interval", "One unit"
   ))
-  expect_false("95% interval" %in% plotted_text(plot(compared[-1, ])))
+  expect_false(any(grepl("interval", plotted_text(plot(compared[-1, ])))))
   withr::local_pdf(NULL)
   before <- graphics::par("mar")
   plot(mi_classic(rep(1, 4), c(1, 1, 2, 2)))

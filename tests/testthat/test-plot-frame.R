@@ -34,6 +34,18 @@ test_that("a key lies between the plot and its title, whatever the limits", {
   }
 })
 
+test_that("a title is level with that of a base plot beside it", {
+  for (top in c(2, 4.1)) {
+    heights <- text_heights({
+      graphics::par(mfrow = c(1, 2), mar = c(4, 4, top, 1))
+      graphics::par(font.main = 1, cex.main = 1.1)
+      plot(0:1, main = "Base")
+      open_plot(c(blank, main = "Own"))
+    })
+    expect_equal(heights[["Own"]], heights[["Base"]])
+  }
+})
+
 test_that("a plot that is redrawn at another size keeps its spacing", {
   withr::local_pdf(NULL, width = 4, height = 9)
   grDevices::dev.control("enable")

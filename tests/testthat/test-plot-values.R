@@ -242,9 +242,21 @@ test_that("CDMA results draw each user, bit and method", {
     expect_drawn(drawing, "plotXY", own$sigma, own$bound)
     expect_drawn(drawing, "plotXY", own$sigma, own$error_rate)
   }
+})
+
+test_that("a very negative bound is drawn, in order, against its own ticks", {
+  G <- diag(c(1, 0.02, 1))
+  table <- cdma_compare(G, c(0.05, 0.2, 0.8), "decorrelator")
+  expect_lt(min(table$bound), -100)
+  scale <- cdma_bound_scale(min(table$bound), 3)
+  heights <- scale$place(table$bound)
+  expect_drawn(drawn(plot(table)), "plotXY", table$sigma, heights)
+  expect_equal(min(heights), -1.5)
+  expect_identical(order(heights), order(table$bound))
+  expect_equal(scale$axis$at, scale$place(as.numeric(scale$axis$labels)))
+  expect_identical(scale$place(0:3), c(0, 1, 2, 3))
   expect_contains_text(
-    plot(table, ylim = c(max(table$bound) - 1e-6, 3)),
-    "matched (bound below the axis)"
+    plot(table), c("-100", "Bound (bits), on a log scale below 0")
   )
 })
 
