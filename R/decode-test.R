@@ -55,6 +55,17 @@ shifted_labels <- function(plan) {
   list(shuffles = shuffles, first = trials, item = trials)
 }
 
+#' The trial whose label each trial takes, as trials by relabellings
+#'
+#' @param relabelling An element of the list from `plan_relabellings()`.
+#' @param ... Which relabellings to draw, as for `draw_shuffles()`.
+#' @noRd
+trial_donors <- function(relabelling, ...) {
+  donors <- draw_shuffles(relabelling$shuffles, ...)
+  donors[] <- relabelling$first[donors]
+  donors[relabelling$item, , drop = FALSE]
+}
+
 #' The classes that the test compares, as a list of integer vectors by trial
 #'
 #' A measured stimulus has two, for wide and for narrow tuning.
@@ -114,8 +125,7 @@ null_estimate <- function(x, plan, windows, usable, relabelling, about,
   estimates <- run_core(function(control) {
     vapply(seq_len(refits), function(k) {
       control$report((k - 1) / refits)
-      donors <- draw_shuffles(relabelling$shuffles, 1, k)
-      donors <- relabelling$first[donors][relabelling$item]
+      donors <- c(trial_donors(relabelling, 1, k))
       moved <- c("y", if (!relabelling$shuffles$shift) c("fold", "inner"))
       own <- replace(plan, moved, lapply(plan[moved], `[`, donors))
       features <- plan_features_in(x, plan, lapply(windows, `[`, chosen[k]))

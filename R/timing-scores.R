@@ -81,9 +81,7 @@ metric_scores <- function(unit, about, control) {
   found <- source_spikes(unit$source, about$edges)
   trial <- factor(found$trial, seq_along(unit$row))
   time <- found$time
-  moves <- unit$relabellings
-  donors <- draw_shuffles(moves$shuffles, about$shuffles + 1)
-  donors <- matrix(moves$first[donors], nrow(donors))[moves$item, ]
+  donors <- trial_donors(unit$relabellings, about$shuffles + 1)
   costs <- c(0, 1 / about$resolutions[-1])
   classify <- function(time, shuffles, done) {
     own <- control

@@ -42,10 +42,19 @@ DecoderDesign as_design(const Rcpp::List& plan) {
           decoder == "auto"     ? KernelUse::kWhereItHelps
           : decoder == "kernel" ? KernelUse::kAlways
                                 : KernelUse::kNever,
-          grid.size() == 0 ? CellSmoother()
-                           : CellSmoother(matrix_in(grid, "places"),
-                                          vector_in(grid, "periods")),
+          grid.size() > 0,
+          CellSmoother(),
           plan["root_offset"]};
+}
+
+// With the smoother that a fit needs, and the permutation test does not.
+DecoderDesign as_design_to_fit(const Rcpp::List& plan) {
+  DecoderDesign design = as_design(plan);
+  if (design.measured) {
+    const Rcpp::List grid = plan["grid"];
+    design.smoother = {matrix_in(grid, "places"), vector_in(grid, "periods")};
+  }
+  return design;
 }
 
 CellLocator as_locator(const Rcpp::List& grid) {
@@ -89,6 +98,10 @@ Rcpp::List saved_decoder(const Decoder& decoder) {
   Rcpp::List readouts;
   for (const Readout& own : decoder.readouts) {
     const Expansion& expansion = own.expansion;
+    std::vector<int> pairs;
+    for (const auto& [a, b] : expansion.pairs) {
+      pairs.insert(pairs.end(), {a + 1, b + 1});
+    }
     readouts.push_back(
         Rcpp::List::create(Named("centre") = to_r(own.centre),
                            Named("weights") = to_r(own.weights),
@@ -97,7 +110,8 @@ Rcpp::List saved_decoder(const Decoder& decoder) {
                            Named("origin") = to_r(expansion.centre),
                            Named("scale") = to_r(expansion.scale),
                            Named("axes") = to_r(expansion.axes),
-                           Named("landmarks") = to_r(expansion.landmarks)));
+                           Named("landmarks") = to_r(expansion.landmarks),
+                           Named("pairs") = pairs));
   }
   return Rcpp::List::create(Named("readouts") = readouts,
                             Named("gain") = decoder.calibration.gain,
@@ -112,10 +126,15 @@ Expansion as_expansion(const Rcpp::List& saved, Index responses) {
   using Kind = Expansion::Kind;
   const int kind = saved["kind"];
   require_unaltered(kind >= 0 && kind <= static_cast<int>(Kind::kBumps));
-  Expansion own{static_cast<Kind>(kind), vector_in(saved, "origin"),
-                vector_in(saved, "scale"), matrix_in(saved, "axes"),
-                matrix_in(saved, "landmarks")};
+  Expansion own{static_cast<Kind>(kind),       vector_in(saved, "origin"),
+                vector_in(saved, "scale"),     matrix_in(saved, "axes"),
+                matrix_in(saved, "landmarks"), {}};
   if (own.kind < Kind::kProducts) return own;
+  const std::vector<int> pairs = from_zero(saved["pairs"]);
+  for (const int unit : pairs) require_unaltered(unit >= 0 && unit < responses);
+  for (std::size_t k = 1; k < pairs.size(); k += 2) {
+    own.pairs.push_back({pairs[k - 1], pairs[k]});
+  }
   const bool turned = own.axes.size() > 0;
   require_unaltered(own.centre.size() == responses &&
                     own.scale.size() == responses &&
@@ -154,7 +173,7 @@ Rcpp::List cpp_cross_validate(SEXP features, Rcpp::List tests, Rcpp::List plan,
   const FeatureSet training = as_features(features, plan["train"]);
   const std::vector<FeatureSet> sets = as_tests(tests, plan);
   Context context = make_context(control);
-  const DecoderDesign design = as_design(plan);
+  const DecoderDesign design = as_design_to_fit(plan);
   const MeasuredValues measured{matrix_in(plan, "values"),
                                 as_locator(list_in(plan, "grid"))};
   const CrossValidation result =
@@ -217,7 +236,7 @@ Rcpp::List cpp_fit_decoder(SEXP features, Rcpp::List plan, Rcpp::List control) {
   using namespace infobound;
   const FeatureSet training = as_features(features, plan["train"]);
   Context context = make_context(control);
-  const DecoderDesign design = as_design(plan);
+  const DecoderDesign design = as_design_to_fit(plan);
   const ConditionalDecoder decoder =
       fit_conditional(Algebra(context), training.x, design, training.rows);
   Rcpp::List separate(decoder.separate.size());

@@ -17,9 +17,6 @@ class CellSmoother {
   // is not 0.
   CellSmoother(const Matrix& places, const Vector& periods);
 
-  // True for labels.
-  bool empty() const { return windows_.empty(); }
-
   // Cells by features, from all the parts of x but one, for each part in turn,
   // and then from all. A feature's widths are weighed by how well they predict
   // each of the parts in use from the rest of them.

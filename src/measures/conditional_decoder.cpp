@@ -56,8 +56,7 @@ ConditionalDecoder fit_conditional(const Algebra& algebra, View x,
   std::vector<std::vector<int>> members(strata);
   for (const int row : rows) members[design.stratum[row]].push_back(row);
   // Cells of a measured stimulus need no trials of their own.
-  const Index fewest =
-      design.smoother.empty() ? 2 * design.classes : kFewTrials;
+  const Index fewest = design.measured ? kFewTrials : 2 * design.classes;
   Matrix centred = x.map();
   out.means.resize(x.cols, strata);
   double log_odds = 0;

@@ -72,11 +72,11 @@ class Trainer {
                    bool sparse) {
     Vector centre = centre_columns(features);
     const std::vector<Matrix> smoothed =
-        design_.smoother.empty()
-            ? std::vector<Matrix>(parts_.size())
-            : design_.smoother.curves(algebra_, features, y_, parts_);
-    const TrainingSet training(algebra_, features, y_, classes_, parts_, blocks,
-                               sparse);
+        design_.measured
+            ? design_.smoother.curves(algebra_, features, y_, parts_)
+            : std::vector<Matrix>(parts_.size());
+    TrainingSet training(algebra_, features, y_, classes_, parts_, blocks,
+                         sparse);
     return average_of(features, std::move(centre), [&](int left_out) {
       return training.without_part(
           left_out, left_out < 0 ? smoothed.back() : smoothed[left_out]);
@@ -256,7 +256,7 @@ Index DecoderDesign::kernel_features() const {
   if (kernel == KernelUse::kNever) return 0;
   // Scoring a trial for eight classes, or for two cells with their smoothing,
   // costs about as much as learning from it.
-  const double each = smoother.empty() ? classes / 8.0 : classes / 2.0;
+  const double each = measured ? classes / 2.0 : classes / 8.0;
   const Index most =
       kKernelWork / (trials + std::min(trials, kMostTested) * each);
   if (kernel == KernelUse::kAlways) return std::max(2 * most, kLandmarks);
@@ -286,7 +286,7 @@ Decoder fit_decoder(const Algebra& algebra, View x, const DecoderDesign& design,
   for (const int row : rows) y.push_back(design.y[row]);
   Trainer trainer(algebra, design, std::move(y), std::move(parts));
   Account account = fit_linear(trainer, x, rows, design, decoder);
-  if (!design.smoother.empty() && !std::isnan(design.root_offset) && !shifted) {
+  if (design.measured && !std::isnan(design.root_offset) && !shifted) {
     account = trainer.join(std::move(account),
                            trainer.poisson(take_rows(x, rows)), {0, 0, 0});
   }

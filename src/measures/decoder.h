@@ -29,7 +29,8 @@ struct DecoderDesign {
   // By trial, from 0: the condition, which cross-validation takes as known.
   std::vector<int> stratum;
   KernelUse kernel;
-  // Not empty if the classes are cells of a measured stimulus.
+  // Are the classes cells of a measured stimulus? A fit then needs a smoother.
+  bool measured;
   CellSmoother smoother;
   // If the features are the roots of counts plus this, and else NaN.
   double root_offset;

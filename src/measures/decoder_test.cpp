@@ -37,34 +37,41 @@ struct Evidence {
   double slope, intercept;
 };
 
-// Features by all the trials, less each stratum's mean; 0 where not in the set.
-Matrix centred_features(const Algebra& algebra, const DecoderDesign& design,
-                        const Expansion& expansion, const Matrix& x,
-                        const std::vector<int>& rows) {
-  const Matrix features = expansion(algebra, x);
-  Matrix out = Matrix::Zero(features.cols(), design.y.size());
+// Takes from each row of x, which holds the given trials, its stratum's mean.
+Matrix centred(const DecoderDesign& design, Matrix x,
+               const std::vector<int>& rows) {
   std::vector<std::vector<int>> members(count_strata(design));
+  if (members.size() == 1) {
+    centre_columns(x);
+    return x;
+  }
   for (std::size_t k = 0; k < rows.size(); ++k) {
     members[design.stratum[rows[k]]].push_back(k);
   }
   for (const std::vector<int>& own : members) {
     if (own.empty()) continue;
-    Matrix some = take_rows(features, own);
+    Matrix some = take_rows(x, own);
     centre_columns(some);
-    for (Index i = 0; i < some.rows(); ++i) {
-      out.col(rows[own[i]]) = some.row(i).transpose();
-    }
+    for (Index i = 0; i < some.rows(); ++i) x.row(own[i]) = some.row(i);
   }
-  return out;
+  return x;
 }
 
-// The set's rows less their strata's means, as the shared decoder takes them.
-Matrix centred_rows(const Algebra& algebra, const DecoderDesign& design,
-                    const FeatureSet& set) {
-  const Matrix all = centred_features(algebra, design, {},
-                                      take_rows(set.x, set.rows), set.rows)
-                         .transpose();
-  return take_rows(all, set.rows);
+// The set's rows, as the shared decoder takes them.
+Matrix centred_rows(const DecoderDesign& design, const FeatureSet& set) {
+  return centred(design, take_rows(set.x, set.rows), set.rows);
+}
+
+// From centred rows: centred features by all the trials, 0 for other trials.
+Matrix features_of(const Algebra& algebra, const DecoderDesign& design,
+                   const Expansion& expansion, Matrix x,
+                   const std::vector<int>& rows) {
+  if (expansion.kind != Expansion::Kind::kPlain) {
+    x = centred(design, expansion(algebra, std::move(x)), rows);
+  }
+  Matrix out = Matrix::Zero(x.cols(), design.y.size());
+  for (Index i = 0; i < x.rows(); ++i) out.col(rows[i]) = x.row(i).transpose();
+  return out;
 }
 
 // Standard features by trials, divided by their correlation at each shrinkage.
@@ -124,7 +131,7 @@ double freedom_of(const Algebra& algebra, View divided, const Matrix& z,
 Family make_family(const Algebra& algebra, const DecoderDesign& design,
                    Expansion expansion, const Matrix& x,
                    const std::vector<int>& rows) {
-  Matrix z = centred_features(algebra, design, expansion, x, rows);
+  Matrix z = features_of(algebra, design, expansion, x, rows);
   const Index features = z.rows();
   const Vector scale =
       inverse_sds(z.transpose()) * std::sqrt(1.0 * rows.size() / z.cols());
@@ -280,7 +287,7 @@ Matrix decoder_statistics(Context& context, const DecoderDesign& design,
                           const FeatureSet& training,
                           const std::vector<FeatureSet>& tests) {
   const Algebra algebra(context);
-  const Matrix x = centred_rows(algebra, design, training);
+  const Matrix x = centred_rows(design, training);
   std::vector<Expansion> expansions(1);
   if (const Index most = design.kernel_features()) {
     for (Expansion& own : kernel_expansions(algebra, x, most)) {
@@ -289,18 +296,20 @@ Matrix decoder_statistics(Context& context, const DecoderDesign& design,
   }
   context.expect_work(expansions.size() * tests.size() *
                       shuffles.labellings.size() * shuffles.count);
+  std::vector<Family> families;
+  for (Expansion& own : expansions) {
+    families.push_back(
+        make_family(algebra, design, std::move(own), x, training.rows));
+  }
   Matrix total = Matrix::Constant(shuffles.count, tests.size(), -kInfinity);
-  for (const Expansion& expansion : expansions) {
-    const Family family =
-        make_family(algebra, design, expansion, x, training.rows);
-    const double prior =
-        expansion.kind == Expansion::Kind::kPlain ? 1 : kKernelPrior;
-    for (std::size_t t = 0; t < tests.size(); ++t) {
+  for (std::size_t t = 0; t < tests.size(); ++t) {
+    const Matrix rows = centred_rows(design, tests[t]);
+    for (const Family& family : families) {
       const Matrix tested =
           family.scale.asDiagonal() *
-          centred_features(algebra, design, expansion,
-                           centred_rows(algebra, design, tests[t]),
-                           tests[t].rows);
+          features_of(algebra, design, family.expansion, rows, tests[t].rows);
+      const double prior =
+          family.expansion.kind == Expansion::Kind::kPlain ? 1 : kKernelPrior;
       for (const Labelling& labelling : shuffles.labellings) {
         Matrix own = evidence_of(algebra, shuffles, labelling, family, tested);
         const Vector sums = algebra.normalise_rows(own);

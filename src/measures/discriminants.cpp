@@ -34,21 +34,14 @@ struct TrainingSet::Moments {
   Matrix targets;
 };
 
-// Kept from one session to the next, since there may be thousands.
-struct TrainingSet::Scratch {
-  // `rows` has a column for each of the covariance's, and `block` rows for each
-  // shrinkage.
-  void solve(const Algebra& algebra, const Matrix& covariance, double* rows,
-             Index block) {
-    solve_shrunk(algebra.context().vector_path(), covariance.data(),
-                 {rows, static_cast<Index>(kShrinkages.size()) * block,
-                  static_cast<int>(block), static_cast<int>(covariance.rows())},
-                 solver);
-  }
-
-  Matrix noise;
-  std::vector<double> solver;
-};
+void TrainingSet::Scratch::solve(const Algebra& algebra,
+                                 const Matrix& covariance, double* rows,
+                                 Index block) {
+  solve_shrunk(algebra.context().vector_path(), covariance.data(),
+               {rows, static_cast<Index>(kShrinkages.size()) * block,
+                static_cast<int>(block), static_cast<int>(covariance.rows())},
+               solver);
+}
 
 TrainingSet::TrainingSet(const Algebra& algebra, View x,
                          const std::vector<int>& y, int classes,
@@ -186,11 +179,13 @@ void TrainingSet::solve_by_trials(const std::vector<const Part*>& parts,
                        m.centre.segment(first, width).cwiseProduct(scale);
   Index trials = 0;
   for (const Part* part : parts) trials += part->x.rows;
-  Matrix residuals(width, trials);
+  scratch.residuals.resize(
+      std::max<std::size_t>(scratch.residuals.size(), width * trials));
+  const View residuals(scratch.residuals.data(), width, trials);
   Index trial = 0;
   for (const Part* part : parts) {
     for (Index i = 0; i < part->x.rows; ++i) {
-      residuals.col(trial++) =
+      Vector::Map(&scratch.residuals[width * trial++], width) =
           (part->turned.col(i).segment(first, width).cwiseProduct(scale) -
            means.col(part->y[i])) *
           (1 / std::sqrt(m.freedom));
@@ -249,8 +244,7 @@ void TrainingSet::solve_session(const std::vector<const Part*>& parts,
       algebra_.times(View(along).middle_rows(block, rest), axes);
 }
 
-Discriminants TrainingSet::without_part(int left_out,
-                                        const Matrix& smoothed) const {
+Discriminants TrainingSet::without_part(int left_out, const Matrix& smoothed) {
   std::vector<const Part*> parts;
   for (const Part& part : parts_) parts.push_back(&part);
   if (left_out >= 0) parts.erase(parts.begin() + left_out);
@@ -259,11 +253,10 @@ Discriminants TrainingSet::without_part(int left_out,
   const Index shrinkages = session_edges_.size() > 1 ? kShrinkages.size() : 1;
   Matrix solved(shrinkages * block, m.targets.cols());
   solved.topRows(block) = m.targets;
-  Scratch scratch;
   for (std::size_t session = 0; session + 1 < session_edges_.size();
        ++session) {
     if (session % 16 == 0) algebra_.context().checkpoint();
-    solve_session(parts, session, m, scratch, solved);
+    solve_session(parts, session, m, scratch_, solved);
   }
   const Matrix midway =
       (0.5 * m.targets).rowwise() + m.centre.cwiseProduct(m.scale).transpose();

@@ -36,7 +36,7 @@ class TrainingSet {
 
   // -1 leaves out none. `smoothed` is empty, or the means of classes by
   // features.
-  Discriminants without_part(int left_out, const Matrix& smoothed) const;
+  Discriminants without_part(int left_out, const Matrix& smoothed);
 
  private:
   struct Part {
@@ -51,7 +51,17 @@ class TrainingSet {
     Matrix turned;
   };
   struct Moments;
-  struct Scratch;
+  // Kept from one solution to the next, since sessions may be thousands, and
+  // fresh memory is slow.
+  struct Scratch {
+    // `rows` has a column for each of the covariance's, and `block` rows for
+    // each shrinkage.
+    void solve(const Algebra& algebra, const Matrix& covariance, double* rows,
+               Index block);
+
+    Matrix noise;
+    std::vector<double> residuals, solver;
+  };
 
   Moments moments(const std::vector<const Part*>& parts,
                   const Matrix& smoothed) const;
@@ -72,6 +82,7 @@ class TrainingSet {
   const bool sparse_;
   const std::vector<Index>& session_edges_;
   std::vector<Part> parts_;
+  Scratch scratch_;
 };
 
 }  // namespace infobound

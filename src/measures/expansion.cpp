@@ -16,6 +16,11 @@ constexpr Index kBumpAxes = 8;
 constexpr Index kProductAxes = 16;
 // Products are nearly uncorrelated, so more than these are taken to be so.
 constexpr Index kMostCorrelated = 65;
+// The search for pairs is of the square of the responses times the trials. It
+// leaves out trials to keep within that work, but needs a few hundred.
+constexpr double kSearchWork = 1e9;
+constexpr Index kMostSearched = 2000;
+constexpr std::size_t kPairs = 16;
 
 // Those of m variables and a constant, less the constant itself.
 Index products_of(Index m) { return m * (m + 3) / 2; }
@@ -28,8 +33,8 @@ void standardise(const Expansion& expansion, Matrix& x) {
   }
 }
 
-Matrix products(const Matrix& z) {
-  Matrix out(z.rows(), products_of(z.cols()));
+// Fills the first columns of `out`.
+void put_products(const Matrix& z, Matrix& out) {
   Index at = 0;
   for (Index j = 0; j < z.cols(); ++j) {
     out.col(at++) = z.col(j);
@@ -37,7 +42,6 @@ Matrix products(const Matrix& z) {
       out.col(at++) = z.col(j).cwiseProduct(z.col(k));
     }
   }
-  return out;
 }
 
 Matrix bumps(const Algebra& algebra, const Matrix& z, const Matrix& landmarks) {
@@ -71,27 +75,69 @@ Matrix leading_axes(const Algebra& algebra, const Matrix& z) {
   return axes.cols() > 0 ? axes : Matrix::Zero(z.cols(), 1);
 }
 
+// Two responses whose correlation changes with the stimulus are far from their
+// means in the same trials, whatever its sign. So the labels are not needed,
+// and the pairs can be scored on any trial, or under any relabelling.
+std::vector<std::array<int, 2>> likely_pairs(const Algebra& algebra,
+                                             const Matrix& z) {
+  if (z.cols() > kMostSearched) return {};
+  const Index trials = kSearchWork / z.cols() / z.cols();
+  Matrix sizes = trials < z.rows()
+                     ? Matrix(spread_rows(z, trials).transpose().cwiseAbs())
+                     : Matrix(z.cwiseAbs());
+  centre_columns(sizes);
+  sizes = sizes * inverse_sds(sizes).asDiagonal();
+  const Matrix alike = algebra.gram(sizes);
+  // In falling order.
+  std::vector<std::array<int, 2>> best;
+  double least = 0;
+  for (int j = 0; j < alike.cols(); ++j) {
+    for (int i = 0; i < j; ++i) {
+      if (alike(i, j) <= least) continue;
+      const auto weaker = std::find_if(best.begin(), best.end(), [&](auto own) {
+        return alike(own[0], own[1]) < alike(i, j);
+      });
+      best.insert(weaker, {i, j});
+      if (best.size() > kPairs) best.pop_back();
+      if (best.size() == kPairs) least = alike(best.back()[0], best.back()[1]);
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Matrix Expansion::operator()(const Algebra& algebra, Matrix x) const {
   if (kind == Kind::kPlain) return x;
   if (kind == Kind::kSquares) return x.cwiseAbs2();
   standardise(*this, x);
+  if (kind == Kind::kBumps) {
+    return bumps(algebra, algebra.times(x, axes), landmarks);
+  }
+  Matrix out(x.rows(), width(x.cols()));
+  Index at = out.cols() - pairs.size();
+  for (const auto& [a, b] : pairs)
+    out.col(at++) = x.col(a).cwiseProduct(x.col(b));
   if (axes.size() > 0) x = algebra.times(x, axes);
-  return kind == Kind::kProducts ? products(x) : bumps(algebra, x, landmarks);
+  put_products(x, out);
+  return out;
 }
 
 Index Expansion::width(Index responses) const {
   if (kind == Kind::kBumps) return landmarks.cols();
   if (kind != Kind::kProducts) return responses;
-  return products_of(axes.size() > 0 ? axes.cols() : responses);
+  return products_of(axes.size() > 0 ? axes.cols() : responses) + pairs.size();
 }
 
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
                                          Index most) {
   Matrix z = x.map();
-  Expansion quadratic{
-      Expansion::Kind::kProducts, centre_columns(z), inverse_sds(z), {}, {}};
+  Expansion quadratic{Expansion::Kind::kProducts,
+                      centre_columns(z),
+                      inverse_sds(z),
+                      {},
+                      {},
+                      {}};
   z = x.map();
   standardise(quadratic, z);
   Expansion gaussian = quadratic;
@@ -103,6 +149,7 @@ std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
     Index kept = std::min(kProductAxes, axes.cols());
     while (products_of(kept) > most) --kept;
     quadratic.axes = axes.leftCols(kept);
+    quadratic.pairs = likely_pairs(algebra, z);
   }
   gaussian.axes = axes.leftCols(std::min(kBumpAxes, axes.cols()));
   const Matrix along = algebra.times(z, gaussian.axes);

@@ -3,6 +3,7 @@
 #ifndef INFOBOUND_MEASURES_EXPANSION_H_
 #define INFOBOUND_MEASURES_EXPANSION_H_
 
+#include <array>
 #include <vector>
 
 #include "support/algebra.h"
@@ -27,11 +28,13 @@ struct Expansion {
   Matrix axes;
   // Axes by landmarks.
   Matrix landmarks;
+  // Responses whose products are added to those of the axes.
+  std::vector<std::array<int, 2>> pairs;
 };
 
 // The two kernels' features for the trials in x. The products are of all the
 // responses if that makes at most `most` features, and else of the leading
-// principal components.
+// principal components and of the few pairs whose correlation seems to vary.
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
                                          Index most);
 

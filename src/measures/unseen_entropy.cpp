@@ -17,20 +17,27 @@ constexpr double kGridStep = 0.35;
 constexpr int kSteps = 200;
 // Floors keep products clear of subnormal numbers.
 constexpr double kLeastWeight = 1e-100, kLeastLogLikelihood = -200;
+// A share of a sum that is lost in its rounding.
+constexpr double kNegligible = 1e-16;
 
-// The sum over j >= n of (1 - p)^(j - n) / j, by its continued fraction where
-// that is quick, and otherwise from the whole series, -log(p).
+// The sum over j >= n of (1 - p)^(j - n) / j, by a series in p where n p is
+// small, and otherwise by its continued fraction.
 double scaled_tail(double n, double p) {
   const double q = 1 - p;
   if (n * p < 1) {
-    double head = 0, power = 1;
-    for (double j = 1; j < n; ++j) head += (power *= q) / j;
-    return (-std::log(p) - head) / (power * q);
+    double sum = digamma(1) - digamma(n) - std::log(p);
+    for (double j = 1, term = -1; std::abs(term) > kNegligible; ++j) {
+      term *= (j - n) * p / j;
+      sum += term / j;
+    }
+    return sum * std::exp(-n * std::log1p(-p));
   }
-  double fraction = n + 400;
-  for (double k = 200; k >= 1; --k) {
-    fraction = n + 2 * k - 1 - k * k * q / fraction;
-    fraction = n + 2 * k - 2 - (n + k - 1) * (n + k - 1) * q / fraction;
+  // The error falls as exp(-4 sqrt(depth n p)).
+  const double depth = std::ceil(8 + 100 / (n * p));
+  double fraction = n + 2 * depth;
+  for (double k = depth; k >= 1; --k) {
+    const double below = (n + 2 * k - 1) * fraction - k * k * q;
+    fraction = n + 2 * k - 2 - (n + k - 1) * (n + k - 1) * q * fraction / below;
   }
   return 1 / fraction;
 }
@@ -49,23 +56,25 @@ class Mixture {
   double unseen_entropy(const Weights& weights) const;
 
  private:
-  // Samples of one size and count, with rows over the grid.
-  struct Kind {
-    double copies;
-    Vector likelihood, unseen;
-  };
-
   void lay_grid(const Samples& samples);
   Weights beta(double log_shape) const;
   Weights two_states(double rise) const;
   template <typename Family>
   Weights likeliest(const Family& family, double near, double far) const;
 
-  Context& context_;
+  // By kind, over the points of the grid from `first` up to `end`.
+  void mix(const Matrix& values, const Weights& weights, Index first, Index end,
+           Vector& out) const;
+
+  const Algebra algebra_;
   std::vector<double> log_p_, log_q_;
   std::size_t centre_ = 0;
-  std::vector<Kind> kinds_;
-  double copies_ = 0;
+  // Samples of one size and count are of one kind. These are the grid by kinds;
+  // the second is the first times the unseen entropy.
+  Matrix likelihood_, unseen_;
+  Vector copies_;
+  // Every kind is likeliest between these points of the grid.
+  Index lowest_peak_, highest_peak_ = 0;
 };
 
 // It passes through the mean, so that it can fit a constant probability, and
@@ -83,52 +92,70 @@ void Mixture::lay_grid(const Samples& samples) {
   centre_ = static_cast<std::size_t>((middle + reach) / kGridStep);
   for (double odds = middle - centre_ * kGridStep;
        odds < reach || log_p_.size() <= centre_; odds += kGridStep) {
-    log_p_.push_back(-log_add(0, -odds));
-    log_q_.push_back(-log_add(0, odds));
+    const double log_likelier = -log_add(0, -std::abs(odds));
+    log_p_.push_back(log_likelier + std::min(odds, 0.0));
+    log_q_.push_back(log_likelier - std::max(odds, 0.0));
   }
 }
 
-Mixture::Mixture(Context& context, const Samples& samples) : context_(context) {
+Mixture::Mixture(Context& context, const Samples& samples) : algebra_(context) {
   lay_grid(samples);
-  const std::size_t points = log_p_.size();
-  std::vector<double> unseen(points);
+  const Index points = lowest_peak_ = log_p_.size();
+  Index kinds = 0;
+  for (const auto& [size, copies] : samples) {
+    kinds += copies.size() - std::count(copies.begin(), copies.end(), 0.0);
+  }
+  likelihood_.resize(points, kinds);
+  unseen_.resize(points, kinds);
+  copies_.resize(kinds);
+  Vector unseen(points);
+  Index kind = 0;
   for (const auto& [size, copies] : samples) {
     context.checkpoint();
-    for (std::size_t g = 0; g < points; ++g) {
+    for (Index g = 0; g < points; ++g) {
       const double chance = log_p_[g] + size * log_q_[g];
       unseen[g] = chance < -40 ? 0
                                : size * std::exp(chance) *
                                      scaled_tail(size, std::exp(log_p_[g]));
     }
-    for (std::size_t k = 0; k < copies.size(); ++k) {
+    for (int k = 0; k <= size; ++k) {
       if (copies[k] == 0) continue;
-      Vector row(points), weighted(points);
-      for (std::size_t g = 0; g < points; ++g) {
-        row[g] = k * log_p_[g] + (size - k) * log_q_[g];
-      }
-      const double top = row.maxCoeff();
-      for (std::size_t g = 0; g < points; ++g) {
-        row[g] = std::exp(std::max(row[g] - top, kLeastLogLikelihood));
-        weighted[g] = row[g] * unseen[g];
-      }
-      kinds_.push_back({copies[k], row, weighted});
-      copies_ += copies[k];
+      auto own = likelihood_.col(kind);
+      own = k * Vector::Map(log_p_.data(), points) +
+            (size - k) * Vector::Map(log_q_.data(), points);
+      Index peak = 0;
+      const double top = own.maxCoeff(&peak);
+      lowest_peak_ = std::min(lowest_peak_, peak);
+      highest_peak_ = std::max(highest_peak_, peak);
+      own = (own.array() - top).max(kLeastLogLikelihood);
+      algebra_.exp(own);
+      unseen_.col(kind) = own.cwiseProduct(unseen);
+      copies_[kind++] = copies[k];
     }
   }
+}
+
+// The kernels are called directly, because these products are tiny and many.
+void Mixture::mix(const Matrix& values, const Weights& weights, Index first,
+                  Index end, Vector& out) const {
+  out.setZero(values.cols());
+  algebra_.kernels().multiply_transposed(
+      {&values(first, 0), values.rows(), &weights[first], 0, out.data(), 0,
+       static_cast<int>(values.cols()), static_cast<int>(end - first), 1});
 }
 
 // The shape is ab / (a + b). The ends take the weight of all beyond them.
 Weights Mixture::beta(double log_shape) const {
   const double a = std::exp(log_shape - log_q_[centre_]);
   const double b = std::exp(log_shape - log_p_[centre_]);
-  std::vector<double> weights(log_p_.size());
-  for (std::size_t g = 0; g < weights.size(); ++g) {
-    weights[g] = a * log_p_[g] + b * log_q_[g];
-  }
-  weights.front() -= std::log(-std::expm1(-a * kGridStep));
-  weights.back() -= std::log(-std::expm1(-b * kGridStep));
-  normalise_logs(weights);
-  return Weights::Map(weights.data(), weights.size()).cwiseMax(kLeastWeight);
+  const Index points = log_p_.size();
+  Weights weights = a * Vector::Map(log_p_.data(), points) +
+                    b * Vector::Map(log_q_.data(), points);
+  weights[0] -= std::log(-std::expm1(-a * kGridStep));
+  weights[points - 1] -= std::log(-std::expm1(-b * kGridStep));
+  weights.array() -= weights.maxCoeff();
+  algebra_.exp(weights);
+  return (weights * (1 / weights.sum())).cwiseMax(kLeastWeight);
 }
 
 // The high state is exp(rise) times the mean. The low one is as far below the
@@ -165,14 +192,12 @@ Weights Mixture::likeliest_two_states() const {
 template <typename Family>
 Weights Mixture::likeliest(const Family& family, double near,
                            double far) const {
+  algebra_.context().checkpoint();
+  Vector chances;
   const auto fit = [&](double parameter) {
-    context_.checkpoint();
-    const Weights weights = family(parameter);
-    double sum = 0;
-    for (const Kind& kind : kinds_) {
-      sum += kind.copies * std::log(kind.likelihood.dot(weights));
-    }
-    return sum;
+    mix(likelihood_, family(parameter), 0, likelihood_.rows(), chances);
+    algebra_.log(chances);
+    return copies_.dot(chances);
   };
   const double golden = (3 - std::sqrt(5.0)) / 2;
   double best = near + golden * (far - near), at_best = fit(best);
@@ -188,27 +213,46 @@ Weights Mixture::likeliest(const Family& family, double near,
   return family(best);
 }
 
+// Beyond the peaks a weight can only lose ground, so the ends of the grid are
+// given up, a few points at a time, once they are negligible.
 Weights Mixture::refined(Weights weights) const {
-  Vector pull(weights.size());
+  algebra_.context().checkpoint();
+  constexpr Index kRun = 4;
+  const Vector shares = copies_ / copies_.sum();
+  Vector pull(weights.size()), factors;
+  Index first = 0, end = weights.size();
+  const auto give_up = [&](Index from, Index peak) {
+    auto run = weights.segment<kRun>(from);
+    if (run.maxCoeff() > kNegligible * weights[peak]) return false;
+    run.setZero();
+    return true;
+  };
   for (int step = 0; step < kSteps; ++step) {
-    context_.checkpoint();
-    pull.setZero();
-    for (const Kind& kind : kinds_) {
-      pull += kind.copies / (copies_ * kind.likelihood.dot(weights)) *
-              kind.likelihood;
+    mix(likelihood_, weights, first, end, factors);
+    factors = shares.cwiseQuotient(factors);
+    const Index points = end - first;
+    pull.head(points).setZero();
+    algebra_.kernels().multiply_vector(
+        {&likelihood_(first, 0), likelihood_.rows(), factors.data(), 0,
+         pull.data(), 0, static_cast<int>(points),
+         static_cast<int>(factors.size()), 1});
+    auto own = weights.segment(first, points);
+    own = own.cwiseProduct(pull.head(points)).cwiseMax(kLeastWeight);
+    while (first + kRun <= lowest_peak_ && give_up(first, lowest_peak_)) {
+      first += kRun;
     }
-    weights = weights.cwiseProduct(pull).cwiseMax(kLeastWeight);
+    while (end - kRun > highest_peak_ && give_up(end - kRun, highest_peak_)) {
+      end -= kRun;
+    }
   }
   return weights;
 }
 
 double Mixture::unseen_entropy(const Weights& weights) const {
-  double sum = 0;
-  for (const Kind& kind : kinds_) {
-    sum +=
-        kind.copies * kind.unseen.dot(weights) / kind.likelihood.dot(weights);
-  }
-  return sum;
+  Vector chances, unseen;
+  mix(likelihood_, weights, 0, weights.size(), chances);
+  mix(unseen_, weights, 0, weights.size(), unseen);
+  return copies_.dot(unseen.cwiseQuotient(chances));
 }
 
 }  // namespace
@@ -220,11 +264,13 @@ double unseen_entropy(double n, double once, double twice) {
   return once / n * (1 - p) * scaled_tail(n, p);
 }
 
-UnseenEntropy unseen_entropies(Context& context, const Samples& samples) {
+UnseenEntropy unseen_entropies(Context& context, const Samples& samples,
+                               bool with_doubt) {
   const Mixture mixture(context, samples);
   const Weights beta = mixture.likeliest_beta();
   const Weights either = (beta + mixture.likeliest_two_states()) / 2;
   const double sum = mixture.unseen_entropy(mixture.refined(either));
+  if (!with_doubt) return {sum, 0};
   return {sum, sum - mixture.unseen_entropy(mixture.refined(beta))};
 }
 

@@ -26,7 +26,8 @@ struct UnseenEntropy {
   double sum, doubt;
 };
 
-UnseenEntropy unseen_entropies(Context& context, const Samples& samples);
+UnseenEntropy unseen_entropies(Context& context, const Samples& samples,
+                               bool with_doubt);
 
 }  // namespace infobound
 

@@ -25,7 +25,7 @@ struct WordEntropy {
   // share of words that were seen only once in their pool.
   double total = 0, total_unseen = 0, singletons = 0;
   // With the part of it that the repeats show without bias, and how far the
-  // rest depends on its model.
+  // rest depends on its model, which is found only for the words as observed.
   double noise = 0, noise_seen = 0, doubt = 0;
 };
 
