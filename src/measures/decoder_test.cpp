@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
+#include "measures/agreement.h"
 #include "measures/conditional_decoder.h"
 #include "support/decompositions.h"
 #include "support/special.h"
@@ -12,8 +14,9 @@
 namespace infobound {
 namespace {
 
-// Relabellings are drawn this many at a time.
-constexpr int kBatch = 32;
+// Relabellings are worked on this many at a time, or fewer if each would hold
+// very many numbers.
+constexpr Index kBatch = 64, kMostHeld = 2000000;
 // So many further ones find what each feature does by chance.
 constexpr int kPilots = 16;
 // Trials enough to find the skew of a statistic.
@@ -162,56 +165,49 @@ Family make_family(const Algebra& algebra, const DecoderDesign& design,
   return {std::move(expansion), scale, std::move(divided), freedom};
 }
 
-// A stable counting sort of trials by a key from 0.
-std::vector<int> sorted_by(const std::vector<int>& trials,
-                           const std::vector<int>& key) {
-  std::vector<int> start(*std::max_element(key.begin(), key.end()) + 2);
-  for (const int own : key) ++start[own + 1];
-  std::partial_sum(start.begin(), start.end(), start.begin());
-  std::vector<int> out(trials.size());
-  for (const int trial : trials) out[start[key[trial]]++] = trial;
-  return out;
-}
+// The sums of agreement.h, by relabelling.
+struct Agreements {
+  // Features by relabellings, at the first shrinkage.
+  Matrix each;
+  // Shrinkages by relabellings, over all the features.
+  Matrix total;
+};
 
-// By feature and shrinkage: the sum over pairs of trials of one class and
-// different folds, of one's `divided` times the other's `tested`, over the
-// class's size.
-Matrix agreement(const Matrix& divided, const Matrix& tested,
-                 const std::vector<int>& y, const std::vector<int>& fold) {
-  std::vector<int> order(y.size());
-  std::iota(order.begin(), order.end(), 0);
-  order = sorted_by(sorted_by(order, fold), y);
+Agreements agreements_of(Context& context, const Matrix& divided,
+                         const Matrix& tested,
+                         const std::vector<SortedTrials>& relabellings) {
   const Index features = tested.rows(), blocks = divided.rows() / features;
-  Matrix out = Matrix::Zero(features, blocks);
-  Matrix class_trained(features, blocks), fold_trained(features, blocks);
-  Vector class_tested(features), fold_tested(features);
-  for (std::size_t at = 0, end = 0; at < order.size();) {
-    while (end < order.size() && y[order[end]] == y[order[at]]) ++end;
-    const double weight = 1.0 / (end - at);
-    class_trained.setZero();
-    class_tested.setZero();
-    while (at < end) {
-      fold_trained.setZero();
-      fold_tested.setZero();
-      for (const int own = fold[order[at]]; at < end && fold[order[at]] == own;
-           ++at) {
-        Vector::Map(fold_trained.data(), divided.rows()) +=
-            divided.col(order[at]);
-        fold_tested += tested.col(order[at]);
-      }
-      // Each fold meets those before it, both ways round.
+  const Index count = relabellings.size();
+  Agreements out{Matrix(features, count), Matrix::Zero(blocks, count)};
+  using Columns = Eigen::Matrix<double, kAgreeing, Eigen::Dynamic>;
+  Columns values(kAgreeing, (blocks + 1) * tested.cols());
+  Columns sums(kAgreeing, blocks);
+  for (Index first = 0; first < features; first += kAgreeing) {
+    context.checkpoint();
+    const Index some = std::min<Index>(kAgreeing, features - first);
+    if (some < kAgreeing) values.setZero();
+    const auto copy = [some](const double* from, double* to) {
+      // A length that is known beforehand needs no call.
+      some == kAgreeing ? std::memcpy(to, from, sizeof(double) * kAgreeing)
+                        : std::memcpy(to, from, sizeof(double) * some);
+    };
+    for (Index i = 0, at = 0; i < tested.cols(); ++i) {
       for (Index k = 0; k < blocks; ++k) {
-        out.col(k) += weight * (class_trained.col(k).cwiseProduct(fold_tested) +
-                                fold_trained.col(k).cwiseProduct(class_tested));
+        copy(&divided(k * features + first, i), &values(0, at++));
       }
-      class_trained += fold_trained;
-      class_tested += fold_tested;
+      copy(&tested(first, i), &values(0, at++));
+    }
+    for (Index k = 0; k < count; ++k) {
+      agreements(context.vector_path(), values.data(), blocks, relabellings[k],
+                 sums.data());
+      copy(sums.data(), &out.each(first, k));
+      for (Index b = 0; b < blocks; ++b) out.total(b, k) += sums.col(b).sum();
     }
   }
   return out;
 }
 
-// Calls use(k, agreement) for the relabellings first + k, on any thread.
+// Calls use(k, each, total) for the relabellings first + k, on any thread.
 template <typename Use>
 void each_agreement(Context& context, const DecoderShuffles& shuffles,
                     const Labelling& labelling, const Matrix& divided,
@@ -219,22 +215,29 @@ void each_agreement(Context& context, const DecoderShuffles& shuffles,
                     const Use& use) {
   const std::vector<int>& labels = labelling.y;
   const int kinds = *std::max_element(labels.begin(), labels.end()) + 1;
-  context.parallel_for(
-      (count + kBatch - 1) / kBatch, [&](std::size_t batch, int) {
-        const int from = batch * kBatch;
-        const Shuffles drawn(shuffles.plan, first + from,
-                             std::min(kBatch, count - from), context);
-        std::vector<int> y = labels, fold = shuffles.fold;
-        for (int k = 0; k < drawn.count(); ++k) {
-          context.checkpoint();
-          for (std::size_t i = 0; i < y.size(); ++i) {
-            const int donor = shuffles.first[drawn.donors(k)[shuffles.item[i]]];
-            y[i] = labelling.level[i] * kinds + labels[donor];
-            if (!shuffles.plan.shift) fold[i] = shuffles.fold[donor];
-          }
-          use(from + k, agreement(divided, tested, y, fold));
-        }
-      });
+  const int size =
+      std::clamp<Index>(kMostHeld / (tested.rows() + tested.cols()), 1, kBatch);
+  context.parallel_for((count + size - 1) / size, [&](std::size_t batch, int) {
+    const int from = batch * size;
+    const Shuffles drawn(shuffles.plan, first + from,
+                         std::min(size, count - from), context);
+    std::vector<int> y = labels, fold = shuffles.fold;
+    std::vector<SortedTrials> relabellings;
+    for (int k = 0; k < drawn.count(); ++k) {
+      context.checkpoint();
+      for (std::size_t i = 0; i < y.size(); ++i) {
+        const int donor = shuffles.first[drawn.donors(k)[shuffles.item[i]]];
+        y[i] = labelling.level[i] * kinds + labels[donor];
+        if (!shuffles.plan.shift) fold[i] = shuffles.fold[donor];
+      }
+      relabellings.emplace_back(y, fold);
+    }
+    const Agreements found =
+        agreements_of(context, divided, tested, relabellings);
+    for (int k = 0; k < drawn.count(); ++k) {
+      use(from + k, found.each.col(k), found.total.col(k));
+    }
+  });
 }
 
 // Log Bayes factors, as relabellings by accounts: that many features are tuned,
@@ -246,9 +249,10 @@ Matrix evidence_of(const Algebra& algebra, const DecoderShuffles& shuffles,
   Context& context = algebra.context();
   const Index features = tested.rows(), blocks = family.freedom.size();
   Matrix pilots(kPilots, features);
-  each_agreement(context, shuffles, labelling, family.divided, tested,
-                 shuffles.count, kPilots,
-                 [&](int k, const Matrix& own) { pilots.row(k) = own.col(0); });
+  each_agreement(
+      context, shuffles, labelling, family.divided, tested, shuffles.count,
+      kPilots,
+      [&](int k, const auto& own, const auto&) { pilots.row(k) = own; });
   const Eigen::ArrayXd chance = centre_columns(pilots);
   // Silent features would make the others' sd seem smaller.
   const double active = (family.scale.array() > 0).count();
@@ -259,17 +263,17 @@ Matrix evidence_of(const Algebra& algebra, const DecoderShuffles& shuffles,
   const double slope = sd > kLeastSd ? one.slope / sd : 0;
 
   Matrix out(shuffles.count, blocks + 1);
-  each_agreement(context, shuffles, labelling, family.divided, tested, 0,
-                 shuffles.count, [&](int row, const Matrix& own) {
-                   out.row(row).head(blocks) = own.colwise().sum();
-                   Matrix each = slope * (own.col(0).array() - chance);
-                   const double best = each.maxCoeff();
-                   each.array() -= best;
-                   algebra.exp(each);
-                   out(row, blocks) =
-                       one.intercept + best + std::log(each.mean());
-                   context.finish_work();
-                 });
+  each_agreement(
+      context, shuffles, labelling, family.divided, tested, 0, shuffles.count,
+      [&](int row, const auto& own, const auto& total) {
+        out.row(row).head(blocks) = total;
+        Matrix each = slope * (own.array() - chance);
+        const double best = each.maxCoeff();
+        each.array() -= best;
+        algebra.exp(each);
+        out(row, blocks) = one.intercept + best + std::log(each.mean());
+        context.finish_work();
+      });
   for (Index k = 0; k < blocks; ++k) {
     const Eigen::ArrayXd sums = out.col(k).array() - out.col(k).mean();
     const double spread = std::sqrt(sums.square().mean());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "support/krylov.h"
@@ -16,11 +17,12 @@ constexpr Index kBumpAxes = 8;
 constexpr Index kProductAxes = 16;
 // Products are nearly uncorrelated, so more than these are taken to be so.
 constexpr Index kMostCorrelated = 65;
-// The search for pairs is of the square of the responses times the trials. It
-// leaves out trials to keep within that work, but needs a few hundred.
+// The search for pairs costs the square of the responses times the trials. It
+// leaves out trials to keep within this work, but needs a few hundred.
 constexpr double kSearchWork = 1e9;
 constexpr Index kMostSearched = 2000;
 constexpr std::size_t kPairs = 16;
+constexpr int kStrip = 24;
 
 // Those of m variables and a constant, less the constant itself.
 Index products_of(Index m) { return m * (m + 3) / 2; }
@@ -87,22 +89,25 @@ std::vector<std::array<int, 2>> likely_pairs(const Algebra& algebra,
                      : Matrix(z.cwiseAbs());
   centre_columns(sizes);
   sizes = sizes * inverse_sds(sizes).asDiagonal();
-  const Matrix alike = algebra.gram(sizes);
-  // In falling order.
-  std::vector<std::array<int, 2>> best;
+  std::multimap<double, std::array<int, 2>> best;
   double least = 0;
-  for (int j = 0; j < alike.cols(); ++j) {
-    for (int i = 0; i < j; ++i) {
-      if (alike(i, j) <= least) continue;
-      const auto weaker = std::find_if(best.begin(), best.end(), [&](auto own) {
-        return alike(own[0], own[1]) < alike(i, j);
-      });
-      best.insert(weaker, {i, j});
-      if (best.size() > kPairs) best.pop_back();
-      if (best.size() == kPairs) least = alike(best.back()[0], best.back()[1]);
+  // In strips, which stay in the cache.
+  for (int first = 0, n = z.cols(); first < n; first += kStrip) {
+    const int end = std::min(first + kStrip, n);
+    const Matrix alike =
+        algebra.cross(View(sizes).middle_cols(0, end),
+                      View(sizes).middle_cols(first, end - first));
+    for (int j = first; j < end; ++j) {
+      for (int i = 0; i < j; ++i) {
+        if (alike(i, j - first) <= least) continue;
+        best.insert({alike(i, j - first), {i, j}});
+        if (best.size() > kPairs) least = best.extract(best.begin()).key();
+      }
     }
   }
-  return best;
+  std::vector<std::array<int, 2>> pairs;
+  for (const auto& own : best) pairs.push_back(own.second);
+  return pairs;
 }
 
 }  // namespace

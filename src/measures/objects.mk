@@ -11,7 +11,7 @@ $(TRANSFER): $(ANALYSIS_HEADERS) measures/transfer.h \
 
 MEASURES = glue_decode.o glue_pairs.o glue_scan.o glue_timing.o glue_tuning.o \
   measures/calibration.o measures/cell_grid.o measures/conditional_decoder.o \
-  measures/decoder_test.o measures/expansion.o \
+  measures/agreement.o measures/decoder_test.o measures/expansion.o \
   measures/cross_validation.o measures/decoder.o \
   measures/discriminants.o measures/pairs.o \
   measures/noise_effect.o measures/pair_amounts.o measures/pair_fits.o \
@@ -21,7 +21,7 @@ MEASURES = glue_decode.o glue_pairs.o glue_scan.o glue_timing.o glue_tuning.o \
 
 MEASURES_HEADERS = $(ANALYSIS_HEADERS) measures/calibration.h \
   measures/cell_grid.h measures/conditional_decoder.h measures/decoder_test.h \
-  measures/expansion.h \
+  measures/agreement.h measures/agreement_body.h measures/expansion.h \
   measures/cross_validation.h measures/decoder.h measures/discriminants.h \
   measures/noise_effect.h measures/pair_amounts.h measures/pair_fits.h \
   measures/pairs.h measures/scan.h \

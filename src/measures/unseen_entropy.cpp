@@ -216,7 +216,6 @@ Weights Mixture::likeliest(const Family& family, double near,
 // Beyond the peaks a weight can only lose ground, so the ends of the grid are
 // given up, a few points at a time, once they are negligible.
 Weights Mixture::refined(Weights weights) const {
-  algebra_.context().checkpoint();
   constexpr Index kRun = 4;
   const Vector shares = copies_ / copies_.sum();
   Vector pull(weights.size()), factors;
@@ -228,6 +227,7 @@ Weights Mixture::refined(Weights weights) const {
     return true;
   };
   for (int step = 0; step < kSteps; ++step) {
+    if (step % 16 == 0) algebra_.context().checkpoint();
     mix(likelihood_, weights, first, end, factors);
     factors = shares.cwiseQuotient(factors);
     const Index points = end - first;

@@ -21,11 +21,20 @@ test_that("a code in one pair's correlation is read, and predicted", {
   expect_output(print(fit), "kernel decoder was used in 5")
 })
 
-test_that("many units' products are made only if the kernel is asked for", {
+test_that("among many units, a pair and a shared mode are both found", {
   withr::local_seed(2)
   y <- rep(1:2, 150)
-  x <- correlated_pair(y, 100)
+  order <- sample(150)
+  x <- correlated_pair(y, 150)[, order]
   expect_gt(mi_decode(x, y, folds = 3, decoder = "kernel")$estimate, 0.4)
+  fit <- mi_decode(x, y, folds = 3)
+  expect_gt(fit$estimate, 0.4)
+  new <- predict(fit, correlated_pair(y, 150)[, order])
+  expect_gt(1 + mean(log2(new[cbind(1:300, y)])), 0.4)
+  fit$decoder$shared$readouts <- lapply(
+    fit$decoder$shared$readouts, \(own) replace(own, "pairs", list(150:151))
+  )
+  expect_error(predict(fit, x), "altered", class = "infobound_error")
   # A mode that all units share lies among the principal components.
   x <- matrix(stats::rnorm(3e4), 300) + (y == 1) * stats::rnorm(300)
   expect_gt(mi_decode(x, y, folds = 3)$estimate, 0.3)
@@ -56,11 +65,12 @@ test_that("a linear code, or none, loses little to the choice", {
 test_that("the permutation test sees what the kernel sees", {
   withr::local_seed(5)
   y <- rep(1:2, 100)
-  counts <- round(pmax(10 + 3 * correlated_pair(y, 12), 0))
-  x <- recording_of_units(counts, stimulus = y)
-  p <- function(...) {
+  p <- function(units, ...) {
+    counts <- round(pmax(10 + 3 * correlated_pair(y, units), 0))
+    x <- recording_of_units(counts, stimulus = y)
     mi_decode_scan(x, width = 0.1, folds = 3, permutations = 199, ...)$p_value
   }
-  expect_equal(p(), 1 / 200)
-  expect_gt(p(decoder = "linear"), 0.01)
+  expect_equal(p(12), 1 / 200)
+  expect_gt(p(12, decoder = "linear"), 0.01)
+  expect_equal(p(100), 1 / 200)
 })

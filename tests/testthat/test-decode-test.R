@@ -52,11 +52,11 @@ test_that("the statistic is that of a literal sum over pairs of trials", {
     )
     moves <- plan_relabellings(plan)[[1]]
     expected <- vapply(tests, function(tested) {
-      literal_statistics(tests[[1]], tested, plan, moves, 40)
-    }, numeric(41))
+      literal_statistics(tests[[1]], tested, plan, moves, 70)
+    }, numeric(71))
     on_each_vector_path(function() {
       found <- run_core(function(control) {
-        shuffled_statistics(tests[[1]], plan, tests, moves, 40, control)
+        shuffled_statistics(tests[[1]], plan, tests, moves, 70, control)
       }, "", 2)
       expect_close(found, expected, 1e-8)
     })

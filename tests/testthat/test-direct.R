@@ -43,6 +43,47 @@ test_that("well sampled noise entropies agree with their definition", {
   expect_close(found$jackknife$total[2], total, 1e-6)
 })
 
+test_that("the reported noise entropy is that of the firing probabilities", {
+  withr::local_seed(1)
+  p <- stats::runif(400, 0.1, 0.7)
+  raster <- bernoulli_raster(p, 150)
+  fit <- direct(raster, 1:3)
+  truth <- mean(binary_entropy(p)) / 0.005
+  expect_close(fit$noise_entropy / truth, rep(1, 3), 0.005)
+  # These words are well sampled, so the corrections are slight.
+  literal <- mean(apply(raster, 2, slow_seen_entropy)) / log(2) / 0.005
+  expect_close(fit$noise_entropy[1] / literal, 1, 0.001)
+  # With few repeats the corrections matter, and must lead to the truth.
+  few <- direct(bernoulli_raster(rep(p, 10), 6), 1:3)
+  expect_close(few$noise_entropy / truth, rep(1, 3), 0.015)
+})
+
+test_that("every resampling's seen noise is that of its own words", {
+  withr::local_seed(1)
+  counts <- matrix(stats::rpois(14 * 30, 0.4), 14)
+  y <- rep(1:3, c(4, 6, 4))
+  words <- counts[, -1] + 100 * counts[, -30]
+  seen <- function(words, kept) {
+    each <- vapply(1:3, function(s) {
+      mean(apply(words[kept & y == s, ], 2, slow_seen_entropy))
+    }, 0)
+    stats::weighted.mean(each, tabulate(y[kept]))
+  }
+  for (within in c(FALSE, TRUE)) {
+    plan <- list(y = y, block = rep_len(1:4, 14), within = within, seed = 1)
+    found <- run_core(\(control) word_entropies(counts, plan, 2, 0, control), "")
+    expect_close(c(found$observed$noise_seen), seen(words, y > 0), 1e-10)
+    expect_close(
+      c(found$jackknife$noise_seen),
+      vapply(1:4, \(k) seen(words, plan$block != k), 0), 1e-10
+    )
+    # Turning a trial moves its words, but loses none.
+    expect_close(
+      c(found$surrogate$total), rep(c(found$observed$total), 10), 1e-10
+    )
+  }
+})
+
 test_that("the rate is right from few repeats, for short and long words", {
   fits <- do.call(rbind, lapply(1:20, function(k) {
     tidy(direct(bernoulli_raster(modulated, 15), c(1, 6)))
@@ -89,7 +130,7 @@ test_that("trains that ignore the stimulus carry nothing, even in bursts", {
   expect_lte(sum(all$conf_low > 0), stats::qbinom(0.99, 40, 0.025))
 })
 
-test_that("a bursty cell's rate from 20 repeats is that of its exact words", {
+test_that("a bursty unit's rate from 20 repeats is that of its exact words", {
   p <- modulated[1:400] / 2
   events <- as.matrix(expand.grid(rep(list(0:1), 6)))
   word <- apply(events[, 1:4] + events[, 3:6], 1, toString)
