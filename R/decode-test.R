@@ -109,7 +109,7 @@ shuffled_statistics <- function(features, plan, tests, relabelling,
 #' The mean estimate of the whole decoder under a few relabellings
 #'
 #' It varies little between windows, so they share up to eight refits: one for
-#' each 400 that the permutations stand for.
+#' each 400 that the permutations stand for, and no more than the scan's own.
 #'
 #' @param usable Integer vector: the windows that have an estimate.
 #' @inheritParams run_decode_scan
@@ -120,7 +120,7 @@ null_estimate <- function(x, plan, windows, usable, relabelling, about,
   if (length(usable) == 0) {
     return(NA_real_)
   }
-  refits <- min(ceiling(length(usable) * about$permutations / 400), 8)
+  refits <- min(ceiling(length(usable) * min(about$permutations / 400, 1)), 8)
   chosen <- usable[ceiling((seq_len(refits) - 0.5) / refits * length(usable))]
   estimates <- run_core(function(control) {
     vapply(seq_len(refits), function(k) {

@@ -15,12 +15,12 @@ wander <- function(n, memory) {
   c(stats::filter(noise, kept, "recursive", init = rnorm(1)))
 }
 
-#' Cells with von Mises tuning to heading
+#' Units with von Mises tuning to heading
 #'
 #' @param n,units Whole numbers.
 #' @param peak Number: the typical count at the preferred heading.
 #' @param turn Number: the sd of a step in degrees, or `Inf` for no order.
-#' @param gain Number: the sd of a log gain that the cells share.
+#' @param gain Number: the sd of a log gain that the units share.
 heading <- function(n, units = 30, peak = 4, turn = Inf, gain = 0) {
   y <- if (turn < Inf) cumsum(rnorm(n, 0, turn)) %% 360 else runif(n, 0, 360)
   means <- replicate(units, {
@@ -72,7 +72,7 @@ correlated <- function(n, units, pairs = 1, rho = 0.9, counts = FALSE) {
   list(x = if (counts) counts_of(20 * exp(0.6 * x)) else x, y = y)
 }
 
-#' Poisson cells whose rates depend on the stimulus
+#' Poisson units whose rates depend on the stimulus
 #'
 #' @param stimuli,tuned Whole numbers: the stimuli, and the units that care.
 #' @param tuning Number: the sd of their log rates between stimuli.

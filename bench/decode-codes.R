@@ -26,14 +26,14 @@ report <- function(cases, measure, summarise, times = runs) {
 }
 
 report(list(
-  "Heading, 30 cells, 300 trials" = \() heading(300),
-  "Heading, 30 cells, 2,000 trials" = \() heading(2000),
+  "Heading, 30 units, 300 trials" = \() heading(300),
+  "Heading, 30 units, 2,000 trials" = \() heading(2000),
   "Heading that turns slowly, low rates" = \() heading(3500, 30, 1, turn = 20),
   "Heading with a shared gain" = \() heading(600, gain = 0.5),
-  "Track, 40 cells" = \() track(2000),
+  "Track, 40 units" = \() track(2000),
   "Track with waits at its ends" = \() track(2000, waits = TRUE),
   "Track, bursts of 3" = \() track(1000, burst = 3),
-  "Arena, 60 cells" = \() arena(1500)
+  "Arena, 60 units" = \() arena(1500)
 ), function(case) {
   y <- if (is.null(case$period)) continuous(case$y) else circular(case$y)
   fit <- mi_decode(case$x, y)
@@ -56,7 +56,8 @@ report(list(
   "The same among 60 units" = \() correlated(400, 60),
   "The same among 100 units" = \() correlated(400, 100),
   "Ten pairs at 0.4 or -0.4" = \() correlated(400, 20, 10, 0.4),
-  "A pair of Poisson cells among 10" = \() correlated(400, 10, 1, 0.95, TRUE),
+  "A pair of Poisson units among 10" = \() correlated(400, 10, 1, 0.95, TRUE),
+  "The same among 100" = \() correlated(400, 100, 1, 0.95, TRUE),
   "Rates: 5 units, 30 trials" = \() rate_code(30, 5, 2, 0.3),
   "Rates: 20 units, 80 trials, strong" = \() rate_code(80, 20, 4, 0.5),
   "Rates: 50 units, shared gain" = \() rate_code(400, 50, 8, 0.15, gain = 0.2),
