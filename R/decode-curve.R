@@ -1,30 +1,37 @@
 #' A population's information against its number of units
 #'
-#' Runs [mi_decode()] on random sets of units of each size, all with the same
-#' folds and trials. After the same [set.seed()], the whole population gives
-#' exactly the estimate of [mi_decode()].
+#' How does the information grow as units are added? `mi_decode_curve()` runs
+#' [mi_decode()] on random sets of units of each size, and averages their lower
+#' bounds. A curve that still rises at the largest size suggests that more units
+#' would tell more. A curve also flattens as it nears the entropy of the
+#' stimulus, or when the trials are too few to train a larger decoder, so a flat
+#' end does not by itself show that the units are redundant.
 #'
-#' Jobs go to your `future::plan()`, as in [bbmi_scan()].
+#' All the sets have the same folds and trials. After the same [set.seed()], the
+#' whole population gives exactly the estimate of [mi_decode()]. The sizes are
+#' shared among the workers of your `future::plan()`, as in [bbmi_scan()].
 #'
 #' @param x A [spike_trials] or [signal_trials] object, or a numeric matrix or
 #'   data frame with trials in rows and units in columns; for the methods, a
 #'   result.
-#' @param sizes Whole numbers of units. `NULL` means the powers of two, and all.
-#' @param repeats Whole number, up to 10,000: the sets of each size. If there
-#'   are no more than that, each is used once.
+#' @param sizes Whole numbers of units. `NULL` means 1, 2, 4, 8 and so on, and
+#'   then all the units.
+#' @param repeats Whole number, up to 10,000: how many sets of each size to
+#'   draw. If no more sets than that are possible, each is used once.
 #' @param object A result of `mi_decode_curve()`.
 #' @param ... For `plot()`, graphical arguments.
 #' @inheritParams mi_decode
 #' @return A data frame of class `mi_decode_curve`, with a row for each `size`:
-#' * `estimate`, and `accuracy` or `error`: the means over its `repeats` sets.
-#' * `sd`: the standard error of that estimate, from the trials and the choice
-#'   of sets. Its interval runs from `conf_low` to `conf_high`.
-#' * `spread`: the standard deviation between the sets.
-#' * `n`: the trials tested.
+#' * `estimate`, and `accuracy` or `error`, are means over the sets, whose
+#'   number is `repeats`.
+#' * `sd` is the standard error of the estimate, which comes from the trials and
+#'   from the choice of sets. The interval runs from `conf_low` to `conf_high`.
+#' * `spread` is the standard deviation of the bound between the sets.
+#' * `n` counts the trials tested.
 #'
-#' `summary()` adds `share`, of the largest size's estimate, and `per_unit`, the
-#' gain for each unit added since the size before. `tidy()` gives a plain data
-#' frame, and `glance()` one row.
+#' `summary()` gives each estimate as a `share` of that for the largest size,
+#' and `per_unit`, the rise for each unit added since the size before. `tidy()`
+#' gives a plain data frame, and `glance()` gives one row.
 #' @examples
 #' set.seed(1)
 #' curve <- mi_decode_curve(it_cortex, window = c(0.1, 0.5), sizes = 1:4)

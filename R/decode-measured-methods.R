@@ -5,7 +5,7 @@
 describe_errors <- function(x) {
   c(
     paste0(
-      toString(x$grid$names), " in ", nrow(x$grid$centres), " cells, whose ",
+      toString(x$grid$names), " in ", nrow(x$grid$centres), " bins, whose ",
       "ceiling is ", format_amount(x$ceiling), " ", unit_name(x$base), "; ",
       describe_trials(x)
     ),

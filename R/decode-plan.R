@@ -187,12 +187,15 @@ describe_decoding <- function(about) {
       )
     },
     switch(about$drift,
-      runs = "Stimuli came in runs; against drift, each was kept in one fold.",
+      runs = c(
+        "Stimuli came in runs. So that drift cannot pass for information,",
+        "each run was kept in one fold."
+      ),
       stretches = "The stimulus varies slowly, so folds are stretches of time.",
       steady = "Stimuli came in a few long runs, with no sign of drift.",
       doubtful = c(
         "Stimuli came in a few long runs, with some sign of drift.",
-        "If that is real, the bound is too high."
+        "If the responses do drift, the bound is too high."
       )
     ),
     if (about$pseudo_population) {

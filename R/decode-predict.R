@@ -8,27 +8,32 @@
 #'   by units, or a [spike_trials] object whose units share their trials. They
 #'   are decoded by a decoder made from all the fit's trials. By default, the
 #'   fit's own held-out results are returned.
-#' @param type `"probability"` of each stimulus, or the decoded `"stimulus"`,
-#'   which is the default for a measured one.
+#' @param type String: `"probability"` for the probability of each stimulus, or
+#'   `"stimulus"` for the decoded one, which is the default if it is measured.
 #' @param condition For a fit that had one, the condition of each new trial: a
 #'   vector, or a data frame of several. A recording's own labels are used by
-#'   default. A measured condition takes the cell of the fit's nearest trial.
+#'   default. A measured condition takes the bin of the fit's nearest trial.
 #' @param parm Not used.
-#' @param level The level of the interval.
+#' @param level Number between 0 and 1: the level of the interval.
 #' @param ... For `plot()`, graphical arguments such as `main`.
-#' @return `predict()` returns a matrix of trials by stimuli, or a factor; both
-#'   are `NA` for a trial with a missing response. `tidy()` returns a data frame
-#'   with a row for each `stimulus`: its trials `n`, their `accuracy` and their
-#'   mean `information`. `summary()` gives a list that prints the fit with that
-#'   table. `glance()` returns one row for the fit, and `confint()` a matrix of
-#'   one row. `plot()` draws the confusion matrix and each stimulus's
-#'   information; it and `print()` return `x`.
+#' @return
+#' * `predict()` returns a matrix of probabilities, of trials by stimuli, or a
+#'   factor of decoded stimuli. Both are `NA` for a trial with a missing
+#'   response.
+#' * `tidy()` returns a data frame with a row for each `stimulus`: its number of
+#'   trials `n`, their `accuracy` and their mean `information`. `summary()`
+#'   returns a list that prints the fit with that table.
+#' * `glance()` returns one row for the fit, and `confint()` returns the bound's
+#'   interval as a matrix of one row.
+#' * `plot()` draws how often each stimulus was taken for each other one, and
+#'   each stimulus's information. It and `print()` return `x`.
 #'
-#' For a measured stimulus, `predict()` returns the decoded values: a vector, or
-#' a matrix for two dimensions. Its probabilities have a column for each row of
-#' `x$grid$centres`. `tidy()` cuts the stimulus into about 10 ranges, and gives
-#' each one's mean `stimulus`, `n`, median `error` and mean `information`.
-#' `plot()` draws the decoded values against the true ones, and the errors.
+#' For a measured stimulus, `predict()` returns the decoded values, as a vector
+#' or, for two dimensions, a matrix. Its probabilities have a column for each
+#' bin, whose centre is a row of `x$grid$centres`. `tidy()` cuts the stimulus
+#' into about 10 ranges, and gives each one's mean `stimulus`, `n`, median
+#' `error` and mean `information`. `plot()` draws the decoded values against the
+#' true ones and, for one dimension, the errors.
 #' @examples
 #' set.seed(1)
 #' stimulus <- rep(c("left", "right"), 40)

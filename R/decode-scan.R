@@ -1,37 +1,57 @@
 #' A population's information over time
 #'
-#' Runs [mi_decode()] in sliding windows, with the same folds and pseudo-trials
-#' in all of them. With `generalise = TRUE`, each window's decoder is also
-#' tested in every other window, which shows whether the code is stable.
+#' When do the units carry information about the stimulus? `mi_decode_scan()`
+#' runs [mi_decode()] in sliding windows, with the same folds and trials in all
+#' of them, and gives a lower bound on the information in each. With
+#' `generalise = TRUE`, each window's decoder is also tested in every other
+#' window. A decoder that works at other times shows that the code is stable.
 #'
-#' @details
-#' A trial that some unit was not recorded through is left out of that window.
-#' Where that leaves a stimulus under 3 trials to train on, or a measured one
-#' under 10 in all, results are `NA`.
+#' @section Which windows are informative:
+#' Testing many windows gives many chances of a false alarm. Ask for
+#' `permutations`, such as 999, and read `p_adjusted`, which allows for all the
+#' rows as in [bbmi_scan()]. With `correction = "cluster"`, a cluster runs along
+#' the time of testing. `summary()` and `plot()` count a window as informative
+#' if `p_adjusted` is at most `alpha`. Without permutations, they ask whether
+#' the bound is above zero at the level `alpha` divided by the number of rows,
+#' which is Bonferroni's correction.
 #'
-#' Permutations do not refit the decoder. Its direction depends on the noise
-#' only through the total covariance of the responses, which no relabelling
-#' changes. The statistic asks how well each stimulus's mean responses agree
-#' between folds, once they are divided by that covariance. It allows for many
-#' or few tuned units, and for any kernel, and can find information that is too
-#' slight for the bound to show. A decoder from another window or condition must
-#' also have a bound above zero, or its p-value is 1.
+#' @section The permutation test:
+#' A permutation gives the trials' stimuli out again at random, to show what
+#' chance alone would give. The test asks how well each stimulus's mean
+#' responses agree between folds, once they are divided by the total covariance
+#' of the responses. A linear decoder weighs the responses in the same way, and
+#' no permutation changes that covariance, so nothing needs to be refitted.
 #'
-#' Labels stay within `groups` that mix stimuli, and move by whole groups
-#' otherwise, as they do by whole runs if stimuli came in runs and the responses
-#' drift. A measured stimulus that varies slowly is instead shifted along the
-#' whole session. With a `condition`, shuffles stay within its levels, which
-#' breaks up a slow stimulus or runs. Those are therefore tested by shifts as
-#' well, and the larger p-value is given. Where runs are too few to hold out, no
-#' p-value is below that of the verdict on drift. `p_adjusted` is corrected as
-#' in [bbmi_scan()], over all rows; a cluster runs along the test time.
+#' The test allows for many or few tuned units, and for the kernel decoder if
+#' that is tried. It can find information that is too slight for the bound to
+#' show. A decoder that was trained in another window or condition must also
+#' have a bound above zero, or its p-value is 1.
 #'
-#' Jobs go to your `future::plan()`, as in [bbmi_scan()], and give the same
-#' results there.
+#' The permutations respect the design:
+#' * If `groups` mix stimuli, labels are shuffled within each group. If each
+#'   group has one stimulus, whole groups are shuffled.
+#' * If stimuli came in runs and the responses drift, whole runs are shuffled.
+#' * A measured stimulus that varies slowly is not shuffled, but is shifted in
+#'   time along the whole session.
+#' * With a `condition`, labels are shuffled within its levels. That breaks up
+#'   runs or a slow stimulus, so those are tested by shifts as well, and the
+#'   larger p-value is given.
+#' * If runs are too few to hold out, shuffles cannot tell tuning from drift. No
+#'   p-value is then below the one for the claim that drift made the differences
+#'   between the stimuli.
+#'
+#' @section Missing trials:
+#' A trial is left out of a window if some unit was not recorded through the
+#' whole of it. The window's results are `NA` if that leaves a stimulus with
+#' under 3 trials to train on, or a measured stimulus with under 10 in all.
 #'
 #' @section Limits:
-#' Those of [mi_decode()], and 10,000 windows; with `generalise`, 1,000 windows
-#' and 100 million counts. Rows times permutations may be up to 50 million.
+#' The limits of [mi_decode()] apply, and there may be 10,000 windows. With
+#' `generalise`, there may be 1,000 windows and 100 million responses over all
+#' of them. Rows times permutations may be up to 50 million.
+#'
+#' Windows are shared among the workers of your `future::plan()`, as in
+#' [bbmi_scan()], and give the same results there.
 #'
 #' @param x A [spike_trials] or [signal_trials] object; for the methods, a
 #'   result.
@@ -45,20 +65,20 @@
 #' @param ... For `plot()`, graphical arguments.
 #' @inheritParams bbmi_scan
 #' @inheritParams mi_decode
-#' @return A data frame of class `mi_decode_scan`, with a row for each window or
-#'   pair of windows:
-#' * With `generalise`, `train_start` and `train_end`.
-#' * `start` and `end`: the window tested.
-#' * `estimate`, `sd`, `conf_low`, `conf_high`, `accuracy` or `error`, and `n`,
-#'   as in [mi_decode()].
-#' * With permutations, `p_value` and `p_adjusted`; and `null`, the mean
-#'   estimate under up to eight of them, which all windows share.
+#' @return A data frame of class `mi_decode_scan`, with a row for each window,
+#'   or for each pair of windows:
+#' * `train_start` and `train_end` give the window of training, if `generalise`
+#'   is `TRUE`.
+#' * `start` and `end` give the window tested.
+#' * `estimate`, `sd`, `conf_low`, `conf_high`, `accuracy` or `error`, and `n`
+#'   are as in [mi_decode()].
+#' * With permutations, `p_value` is for that row alone, and `p_adjusted` allows
+#'   for all the rows. `null` is the estimate that chance gives. It is the mean
+#'   of up to eight refits to shuffled trials, and is the same in every row.
 #'
-#' `summary()` gives the onset and peak as in [infobound_table], from
-#' the windows that were trained and tested alike. It and `plot()` count a
-#' window as informative if `p_adjusted` is at most `alpha` or, without
-#' permutations, if the bound is above zero at that level after Bonferroni's
-#' correction. `tidy()` gives a plain data frame, and `glance()` one row.
+#' `summary()` gives the onset and peak of the information as in
+#' [infobound_table], from the rows that were trained and tested in the same
+#' window. `tidy()` gives a plain data frame, and `glance()` gives one row.
 #' @examples
 #' set.seed(1)
 #' scan <- mi_decode_scan(it_cortex, width = 0.1, step = 0.05)

@@ -5,18 +5,22 @@
 #' @param x,object A result of [mi_direct()].
 #' @param unit String or number: the one unit to draw, or `NULL` for all.
 #' @param ... For `plot()`, graphical arguments.
-#' @return `summary()` gives a data frame with a row for each `unit`: the
-#'   `bits_per_second` of infinitely long words, its `sd` and interval, and
-#'   `bits_per_spike`, then `n` and the unit's own columns.
-#'   They come from a straight line against 1 / `word_length`, fitted to as many
-#'   rows as `lengths` says; with one row they are `NA`. The line holds only for
-#'   words that outlast the correlations of the response. So look at the plot,
-#'   and pass the rows that lie on a line: `sd` assumes that they do.
+#' @return `summary()` gives a data frame with a row for each `unit`. It has the
+#'   `bits_per_second` of infinitely long words, with its `sd` and interval,
+#'   then `bits_per_spike`, `n` and any columns that describe the unit.
 #'
-#'   `plot()` draws that line and its rows for one unit. For several units it
-#'   draws each one's rate at its longest word against its firing rate. `tidy()`
-#'   gives a plain data frame, and `glance()` one row, with the means over units
-#'   at their longest words.
+#'   The rate comes from a straight line through the rates against 1 /
+#'   `word_length`, read off at zero. `lengths` counts the rows that the line
+#'   was fitted to; with only one, the results are `NA`. The rates lie on a line
+#'   only for words that outlast the correlations in the response, and `sd`
+#'   assumes that they do. So look at the plot, and pass only the rows that lie
+#'   on a line.
+#'
+#'   For one unit, `plot()` draws the rates and that line. For several units, it
+#'   draws each one's rate at its longest word against its firing rate.
+#'
+#'   `tidy()` gives a plain data frame. `glance()` gives one row, with the means
+#'   over the units at their longest words.
 #' @examples
 #' set.seed(1)
 #' direct <- mi_direct(it_cortex[1:3], "stimulus", c(0, 0.5), 0.02, 1:3)
@@ -86,13 +90,16 @@ declare_table.mi_direct <- function(table, about) { # nolint
       ),
       paste("Bins of", about$step, "s; summary() extrapolates to long words."),
       if (any(seen > 0 & seen < 0.2, na.rm = TRUE)) {
-        "Some spikes are too sparse for these bins, so their rates are too low."
+        "Some units fire too seldom for these bins, so their estimates are low."
       },
       if (any(table$drift %in% c("blocks", "within"))) {
         "Counts drift over the repeats, so sd is taken over blocks of them."
       },
       if ("within" %in% table$drift) {
-        "Stimuli came in runs, so differences between them are left out there."
+        c(
+          "Stimuli came in runs. Where counts drift, the differences between",
+          "stimuli are left out, since drift could have made them."
+        )
       }
     ),
     hidden = c(

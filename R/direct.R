@@ -1,54 +1,76 @@
 #' The information rate of the response to a repeated stimulus
 #'
-#' The direct method of Strong and others (1998). A spike train is cut into bins
-#' of `step` seconds, and the counts in successive bins make a word. The
-#' information is the entropy of all words, less that of the words at one time
-#' over the repeats. It needs no model of what in the stimulus is encoded.
+#' How many bits a second does a spike train carry about a stimulus that varies
+#' in time, such as a sound or a film? `mi_direct()` answers from repeats of the
+#' same stimulus, by the direct method of Strong and others (1998). It needs no
+#' model of what in the stimulus is encoded.
 #'
-#' @section Limited data:
-#' Repeats are always few beside the possible words. Instead of extrapolating
-#' from parts of the data, each entropy is split into the terms that a sample
-#' shows without bias (Zhang, 2012) and a remainder:
-#' * For all words, the remainder comes from those seen once and twice (Chao and
-#'   others, 2013).
-#' * For the words at one time, it comes from how a word's probability varies
-#'   with time, which is fitted to all words of about the same frequency. Whole
-#'   words are never broken up, so bursts and refractoriness are kept.
+#' The spike train is cut into bins of `step` seconds, and the counts in several
+#' successive bins make a word. The total entropy measures how much the words
+#' vary over the whole stimulus. The noise entropy measures how much they vary
+#' between repeats at one moment. Their difference is the information.
 #'
-#' The same is done for ten surrogates, in which every trial is turned round in
-#' time by a random amount and the labels are shuffled. They have the cell's own
-#' spike history but no information, so their mean is the bias, and is taken
-#' off. This follows [set.seed()]. Where over a tenth of all words were seen
-#' only once, the results are `NA`, with a warning. Estimates are not clipped at
-#' zero.
+#' @section Reading the result:
+#' There is a row for each length of word, with the rate in `bits_per_second`.
+#' Short words miss what neighbouring bins share, and long words need more data.
+#' Try several lengths, `plot()` the result, and use
+#' [summary()][summary.mi_direct] to extrapolate to very long words. The rate
+#' and its interval concern this stimulus, and not others like it. An estimate
+#' can fall below zero by chance.
 #'
-#' `sd` joins a jackknife over up to 20 groups of repeats with the sizes of the
-#' corrections that are least sure: that bias, the remainder for all words, and
-#' the choice of model for rare words. Long words from few repeats can read a
-#' fifth too low, and the interval is wide enough to allow for that. It concerns
-#' this stimulus, not others like it. If a stimulus's repeats together have
-#' under one spike in five bins, much of the information cannot be seen, and
-#' `print()` says so.
+#' With `permutations`, the `p_value` tests whether there is any information.
+#' The test can find a weak response whose interval still holds zero.
 #'
-#' Each permutation is one more surrogate. The test compares only the terms
-#' that need no remainder, so it can find a weak response whose interval still
-#' holds zero.
+#' @section When the data are too few:
+#' * If over a tenth of all the words were seen only once, the results for that
+#'   length are `NA`, with a warning.
+#' * Long words from few repeats can read up to a fifth too low, because a word
+#'   that is seldom seen shows little of its timing. The interval is wide enough
+#'   to allow for that.
+#' * If a stimulus's repeats together have under one spike in five bins, much of
+#'   the information cannot be seen. `print()` then says that the rate is too
+#'   low. Use a longer `step`, or more repeats.
+#'
+#' @section Correcting for limited data:
+#' There are always far fewer repeats than possible words, so entropies that are
+#' taken straight from the counts are too low. Each entropy is instead split
+#' into the part that a sample shows without bias (Zhang, 2012) and a remainder:
+#' * For the total entropy, the remainder is estimated from the words that were
+#'   seen once and twice (Chao and others, 2013).
+#' * For the noise entropy, it is estimated from how a word's probability varies
+#'   with time, which is fitted to all the words of about the same frequency.
+#'   Words are never broken up, so bursts and refractoriness are kept.
+#'
+#' The whole estimate is then repeated on ten surrogates. In a surrogate, every
+#' trial is shifted in time by a random amount, with its end wrapped round to
+#' its start, and the labels are shuffled. Surrogates have the unit's own
+#' patterns of spikes but no information, so their mean is the bias that
+#' remains, and is taken off. They are random, so call [set.seed()] to repeat a
+#' result. Each permutation is one more surrogate, and the test compares only
+#' the part of the noise entropy that needs no remainder.
+#'
+#' `sd` has two parts. One is a jackknife, which leaves out each of up to 20
+#' groups of repeats in turn. The other is the size of the three corrections
+#' that are least sure: the surrogates' bias, the remainder of the total
+#' entropy, and the choice of model for rare words.
 #'
 #' @section Drift and missing trials:
-#' Drift over the repeats counts as noise. If the counts drift, `sd` is taken
-#' over blocks of successive trials. If stimuli also came in runs, the
+#' Drift over the repeats counts as noise. If the counts drift, the jackknife
+#' leaves out blocks of successive trials. If the stimuli also came in runs, the
 #' differences between them could be drift, so only the information about time
 #' within each stimulus is counted. Otherwise the test weakens those differences
-#' by the design effect. [infobound-experiment] explains that, and how the order
+#' by the design effect, which is the factor by which drift makes trials worth
+#' less than their number. [infobound-experiment] explains it, and how the order
 #' of the trials is found.
 #'
 #' A trial that was not recorded through the whole window is left out. A unit
-#' that cannot be analysed gets `NA`, with a warning. Units go to your
-#' `future::plan()`, as in [bbmi_scan()].
+#' that cannot be analysed gets `NA`, with a warning.
 #'
 #' @section Limits:
-#' Each stimulus needs 4 repeats. A unit's trials times bins may be 10 million,
-#' words may have 100 bins, and there may be 10,000 permutations.
+#' Each stimulus needs 4 repeats. A unit's trials times bins may be up to 10
+#' million, a word may have up to 100 bins, and there may be up to 10,000
+#' permutations. Units are shared among the workers of your `future::plan()`, as
+#' in [bbmi_scan()].
 #'
 #' @param x A [spike_trials] object.
 #' @param stimulus The names of one or more labels that say which stimulus each
@@ -56,23 +78,26 @@
 #' @param window Two numbers: the start and end, in seconds from the onset. Only
 #'   whole bins are used.
 #' @param step Number: the width of a bin, in seconds.
-#' @param word_lengths Whole numbers of bins.
-#' @param permutations Whole number, for the `p_value`.
+#' @param word_lengths Whole numbers: how many bins make a word.
+#' @param permutations Whole number of surrogates for the `p_value`, or 0 for no
+#'   test.
 #' @inheritParams mi_decode
 #' @return A data frame of class `mi_direct`, with a row for each `unit` and
 #'   `word_length`. With another `base`, its unit replaces bits throughout.
-#' * `bits_per_second`, which is also the `estimate`, with its `sd`, `conf_low`
-#'   and `conf_high`.
-#' * `bits_per_spike`, and `spikes_per_second`.
-#' * `total_entropy` and `noise_entropy`, in bits per second.
-#' * With permutations, `p_value`, and the mean rate `null` of the first ten.
-#' * `n` and `n_dropped`: the trials used and left out; `repeats`, the mean
-#'   for a stimulus; and `n_effective`, what drift leaves them worth.
-#' * `drift`: `"blocks"` or `"within"` if it was allowed for in those ways, and
-#'   otherwise `"none"`.
-#' * The unit's own columns.
-#'
-#' [summary()][summary.mi_direct] extrapolates to infinitely long words.
+#' * `bits_per_second` is the rate, and `estimate` is the same. `sd` is its
+#'   standard error, and its interval runs from `conf_low` to `conf_high`.
+#' * `bits_per_spike` is that rate divided by `spikes_per_second`.
+#' * `total_entropy` and `noise_entropy` are in bits per second, and the rate is
+#'   their difference.
+#' * With permutations, there is a `p_value`, and `null` is the mean rate of the
+#'   first ten.
+#' * `n` and `n_dropped` count the trials used and left out, and `repeats` is
+#'   the mean number for a stimulus. `n_effective` is the number of independent
+#'   trials that they are worth under drift.
+#' * `drift` is `"blocks"` if the jackknife left out blocks, `"within"` if in
+#'   addition only the information within stimuli was counted, and otherwise
+#'   `"none"`.
+#' * Any columns that describe the unit follow.
 #' @references Strong SP, Koberle R, de Ruyter van Steveninck RR and Bialek W
 #'   (1998). Entropy and information in neural spike trains. *Physical Review
 #'   Letters* 80, 197-200.
@@ -134,7 +159,7 @@ mi_direct <- function(x, stimulus = NULL, window, step, word_lengths,
   sparse <- rows$word_length[known & is.na(rows$bits_per_second)]
   if (length(sparse) > 0) {
     warn_infobound(c(
-      "Words of {min(sparse)} bin{?s} are too varied for the data, so
+      "Too many words of {min(sparse)} bin{?s} were seen only once, so
        {length(sparse)} row{?s} {?is/are} {.code NA}.",
       i = "Use shorter words, or a longer {.arg window}."
     ))

@@ -6,16 +6,19 @@
 #' @param unit String or number: the one unit to draw, or `NULL` for all.
 #' @param ... For `plot()`, graphical arguments.
 #' @return `summary()` gives a data frame with a row for each `unit` and
-#'   `resolution`. It has the result's figures at that resolution alone,
-#'   the `weight` that the folds gave it, and the `correction` that the metric
-#'   took off. The largest of those estimates is biased upwards, so report the
-#'   result's own.
+#'   `resolution`. It has the result's figures at that resolution alone, the
+#'   `weight` that the folds gave it, and the `correction`, which is the mean of
+#'   the metric's shuffles and has been taken off. The largest of these
+#'   estimates is too high on average, because it was picked for being large.
+#'   Report the estimate of [mi_timing()] itself.
 #'
-#'   `plot()` draws one unit's information against the resolution, and marks
-#'   where the gain is clear after Bonferroni's correction. For several units it
-#'   draws each one's estimate against that of its count. `tidy()` gives a plain
-#'   data frame, and `glance()` one row, in which `n_gaining` counts the units
-#'   whose gain has an interval above zero.
+#'   For one unit, `plot()` draws the information against the resolution. It
+#'   marks where timing clearly adds information, after Bonferroni's correction
+#'   for the number of resolutions. For several units, it draws each one's
+#'   estimate against that of its count.
+#'
+#'   `tidy()` gives a plain data frame. `glance()` gives one row, in which
+#'   `n_gaining` counts the units whose `gain` has an interval above zero.
 #' @examples
 #' set.seed(1)
 #' timing <- mi_timing(it_cortex[1:2], window = c(0, 0.5), resolutions = 0.1)
@@ -46,14 +49,15 @@ declare_table.mi_timing <- function(table, about) { # nolint
       ),
       paste0(
         if (about$method == "metric") {
-          "Victor-Purpura metric, less shuffles"
+          "Victor-Purpura metric, less its mean over shuffles"
         } else {
           "Lower bounds from a decoder"
         },
         "; resolutions down to ", signif(min(about$resolutions), 3), " s"
       ),
       paste0(
-        "The gain's ", interval_label(about$level), " is above zero in ",
+        "The ", interval_label(about$level), " of what timing adds is above ",
+        "zero in ",
         sum(gaining), " of ", count_of(nrow(known), "unit"), "."
       ),
       if (any(known$resolution[gaining] == min(about$resolutions))) {
@@ -116,7 +120,7 @@ plot_resolutions <- function(curve, about, ...) {
   courses$series <- factor(courses$series, unique(courses$series))
   plot_courses(
     courses,
-    c(band = "With 1 sd", null = "No information", mark = "Clear gain"),
+    c(band = "With 1 sd", null = "No information", mark = "Timing clearly adds"),
     list(
       log = "x", xlab = "Resolution (ms)", ylab = information_label(about$base),
       main = paste("Unit", curve$unit[1])
@@ -133,8 +137,9 @@ plot_gains <- function(rows, about, ...) {
   colours <- plot_colours(2)
   key <- key_entry(
     c(
-      "Clear gain", "No clear gain",
-      paste(interval_label(about$level), "of gain"), "Timing adds nothing"
+      "Timing clearly adds", "Not clearly",
+      paste(interval_label(about$level), "of what it adds"),
+      "Timing adds nothing"
     ),
     c(rev(colours), "grey60", "grey20"),
     pch = c(19, 1, NA, NA), lty = c(0, 0, 1, 2)

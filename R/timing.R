@@ -1,54 +1,76 @@
 #' What the timing of spikes adds to their count
 #'
-#' Measures each unit's information about the stimulus from its count in a
-#' window, and from its spike train at several resolutions. The resolution is
-#' chosen inside the folds, so trying many does not inflate the `gain`.
+#' Does it matter when a unit fires, or only how often? `mi_timing()` measures
+#' each unit's information about the stimulus twice: from its count of spikes in
+#' a window, and from its spike train with the times kept. The difference is
+#' what timing adds, and is in the column `gain`.
+#'
+#' @section Reading the result:
+#' Timing carries information if `gain_conf_low` is above zero. If it carries
+#' none, `gain` is near zero, and usually a little below.
+#'
+#' The spike train is read at several resolutions, which are the precisions in
+#' time at which spikes are told apart. The trials are split into folds as in
+#' [mi_decode()], and each fold is scored at a resolution that was chosen
+#' without it. So trying many resolutions does not inflate the result.
 #'
 #' @section The decoder:
-#' This is the decoder of [mi_decode()], so each estimate is a lower bound. At
-#' each resolution it sees the count, and the counts in bins of that width that
-#' overlap by half. The count enters as a curve with a few knots, so that bins
-#' get no credit for a code that is merely not linear in the count.
+#' The default method uses the linear decoder of [mi_decode()], so each estimate
+#' is a lower bound on the information. At each resolution the decoder sees the
+#' whole count, and the counts in bins of that width, which overlap by half. The
+#' whole count enters through a curve with a few bends. Otherwise the bins would
+#' get the credit for a code that uses only the count, but is not linear in it.
 #'
-#' Each fold averages the decoders' probabilities, weighted by how well they did
-#' within its training trials. Beforehand, the count alone has half the weight.
-#' With under 400 trials the folds are dealt up to 6 times, and each trial's
-#' held-out probabilities are averaged, so that the seed matters less.
+#' Each fold averages the probabilities of the decoders for all the resolutions,
+#' weighted by how well they did within its training trials. Before the data are
+#' seen, the count alone has half the weight. With under 400 trials, the trials
+#' are split into folds up to 6 times and each trial's held-out probabilities
+#' are averaged, so that the result depends less on the seed.
 #'
-#' The gain is a difference of two bounds on the same held-out trials, and has a
-#' paired t interval. With no information in timing it is near zero, and usually
-#' a little below. The decoder is linear in the bins, so it misses patterns that
-#' are not locked to the onset, such as bursts at any time.
+#' What timing adds is the difference between two bounds on the same held-out
+#' trials, and has a paired t interval. The decoder is linear in the bins, so it
+#' misses patterns that are not locked to the onset, such as bursts that may
+#' come at any time.
 #'
 #' @section The metric:
-#' In Victor and Purpura's distance it costs 1 to add or delete a spike, and
-#' q = 1 / `resolution` for each second that one is moved; q = 0 stands at the
-#' length of the window. Each train is assigned to the stimulus whose other
-#' trains are nearest, by their mean with exponent -2; ties are shared. The
-#' estimate is the information in the confusion matrix, less its mean over
-#' `shuffles` of the labels. Each fold takes the q that did best without it, in
-#' the shuffles too.
+#' `method = "metric"` uses Victor and Purpura's distance between two spike
+#' trains, which is the least cost of turning one into the other. It costs 1 to
+#' add or delete a spike, and q = 1 / `resolution` for each second that a spike
+#' is moved. At q = 0 only the counts matter, and the resolution is reported as
+#' the length of the window.
 #'
-#' A q above 0 can classify better from counts alone. So `count` is the mean of
-#' the same analysis over `exchanges`, in which each trial keeps its number of
-#' spikes but draws their times from all the trials. The figure at q = 0 is in
-#' `summary()`. Standard errors come from the trials' parts in an estimate, and
-#' are at least the spread of the shuffles or, for the gain, of the exchanges.
+#' Each train is assigned to the stimulus whose other trains are nearest, and
+#' ties are shared. Distances are averaged with an exponent of -2, which favours
+#' the nearest trains. The estimate is the information in the table of true by
+#' assigned stimuli, less its mean over `shuffles` of the labels. Each fold
+#' takes the q that did best without it, in the shuffles too.
+#'
+#' A q above 0 can classify better even when only the counts differ, so q = 0 is
+#' not a fair baseline. Instead, `count` is the mean of the same analysis over
+#' several `exchanges`. In an exchange each trial keeps its number of spikes,
+#' but draws their times from all the trials. The figure at q = 0 is in
+#' `summary()`.
+#'
+#' Standard errors come from each trial's part in an estimate. They are never
+#' less than the spread of the shuffles or, for `gain`, that of the exchanges.
 #'
 #' @section Drift and missing trials:
 #' Stimuli that come in runs are treated as in [mi_decode()], and drift is
-#' looked for at every resolution. The metric then compares a train only with
-#' those of other folds. A trial that was not recorded through the whole window
-#' is left out. A unit that cannot be analysed gets `NA`, with a warning.
-#'
-#' Units go to your `future::plan()`, as in [bbmi_scan()]. Folds and shuffles
-#' follow [set.seed()].
+#' looked for at every resolution. If runs are kept in folds, the metric
+#' compares a train only with those of other folds. A trial that was not
+#' recorded through the whole window is left out. A unit that cannot be analysed
+#' gets `NA`, with a warning.
 #'
 #' @section Limits:
-#' From 2 to 200 stimuli, each in at least 3 trials, and 50 resolutions. A
-#' unit's trials times the bins of the finest may be 5 million. For the metric,
-#' the square of the trials times the resolutions may be 50 million (about 2,000
-#' trials by default), and time grows with the square of a unit's spikes.
+#' There may be 2 to 200 stimuli, each in at least 3 trials, and up to 50
+#' resolutions. A unit's trials times its bins at the finest resolution may be
+#' up to 5 million. For the metric, the square of the trials times the
+#' resolutions may be up to 50 million, which is about 2,000 trials by default,
+#' and the time grows with the square of a unit's spikes.
+#'
+#' Units are shared among the workers of your `future::plan()`, as in
+#' [bbmi_scan()]. Folds and shuffles are random, so call [set.seed()] to repeat
+#' a result.
 #'
 #' @param x A [spike_trials] object. Or a [signal_trials] one, for the decoder:
 #'   its mean then stands for the count, and its means in bins for the timing. A
@@ -64,15 +86,17 @@
 #' @param groups String: a label whose trials must stay in one fold, or `NULL`.
 #' @inheritParams mi_decode
 #' @return A data frame of class `mi_timing`, with a row for each `unit`:
-#' * `resolution`: the one with most weight over the folds. It describes the
-#'   code only if the gain is clear. More trials can reveal a finer one.
-#' * `estimate`, `sd`, `conf_low` and `conf_high`: the information in the spike
-#'   train.
-#' * `count`: that in the count alone, and `gain`, which is `estimate - count`.
-#'   Each has its own sd and interval, such as `gain_sd` and `gain_conf_low`.
-#' * `n` and `n_dropped`: the trials used and left out.
-#' * `n_effective` and `drift`, as in [mi_decode()].
-#' * The unit's own columns.
+#' * `resolution` is the one with most weight over the folds. It describes the
+#'   code only if timing clearly adds information, and more trials can reveal a
+#'   finer one.
+#' * `estimate` is the information in the spike train, `sd` is its standard
+#'   error, and its interval runs from `conf_low` to `conf_high`.
+#' * `count` is the information in the count alone, and `gain` is
+#'   `estimate - count`. Each has its own standard error and interval, such as
+#'   `gain_sd` and `gain_conf_low`.
+#' * `n` and `n_dropped` count the trials used and left out.
+#' * `n_effective` and `drift` are as in [mi_decode()].
+#' * Any columns that describe the unit follow.
 #'
 #' [summary()][summary.mi_timing] gives the figures at every resolution.
 #' @references Victor JD and Purpura KP (1996). Nature and precision of temporal

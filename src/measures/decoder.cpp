@@ -15,8 +15,8 @@ namespace {
 constexpr Index kMostTested = 3000;
 // Features times trials that a kernel may cost: a second or so.
 constexpr double kKernelWork = 1e7;
-// The products of 64 units. More would cost many times the linear decoder, and
-// are made only if the kernel is asked for.
+// All the products of 64 units. More would cost many times the linear decoder,
+// and are made only if the kernel is asked for.
 constexpr Index kMostUnasked = 64 * 67 / 2;
 // A way of joining two accounts with less weight is not worth its time.
 constexpr double kLeastShare = 0.02;
@@ -237,9 +237,10 @@ Account fit_linear(Trainer& trainer, View x, const std::vector<int>& rows,
 }
 
 Account fit_kernels(const Algebra& algebra, Trainer& trainer, const Matrix& x,
-                    Index most) {
+                    const std::vector<int>& session, Index most) {
   std::vector<Account> accounts;
-  for (const Expansion& expansion : kernel_expansions(algebra, x, most)) {
+  for (const Expansion& expansion :
+       kernel_expansions(algebra, x, session, most)) {
     std::vector<Index> blocks = {expansion.width(x.cols())};
     if (fits_correlations(blocks[0])) blocks.insert(blocks.begin(), 0);
     accounts.push_back(trainer.gaussian(expansion(algebra, x), blocks, true));
@@ -296,10 +297,10 @@ Decoder fit_decoder(const Algebra& algebra, View x, const DecoderDesign& design,
     // The kernels pay by Schwarz's criterion for four settings: their kind,
     // shrinkage, silencing and gain.
     const double cost = 2 * std::log(account.held.rows() + 1.0);
-    account =
-        trainer.join(std::move(account),
-                     fit_kernels(algebra, trainer, take_rows(x, rows), most),
-                     {asked ? -kInfinity : 0, -cost, -cost});
+    account = trainer.join(
+        std::move(account),
+        fit_kernels(algebra, trainer, take_rows(x, rows), design.session, most),
+        {asked ? -kInfinity : 0, -cost, -cost});
     decoder.kernel = 1 - account.shares[0];
   }
   trainer.finish(std::move(account), decoder);

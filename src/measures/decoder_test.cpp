@@ -294,7 +294,7 @@ Matrix decoder_statistics(Context& context, const DecoderDesign& design,
   const Matrix x = centred_rows(design, training);
   std::vector<Expansion> expansions(1);
   if (const Index most = design.kernel_features()) {
-    for (Expansion& own : kernel_expansions(algebra, x, most)) {
+    for (Expansion& own : kernel_expansions(algebra, x, design.session, most)) {
       expansions.push_back(std::move(own));
     }
   }

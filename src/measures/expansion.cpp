@@ -20,7 +20,7 @@ constexpr Index kMostCorrelated = 65;
 // The search for pairs costs the square of the responses times the trials. It
 // leaves out trials to keep within this work, but needs a few hundred.
 constexpr double kSearchWork = 1e9;
-constexpr Index kMostSearched = 2000;
+constexpr std::size_t kMostSearched = 2000;
 constexpr std::size_t kPairs = 16;
 constexpr int kStrip = 24;
 
@@ -77,22 +77,23 @@ Matrix leading_axes(const Algebra& algebra, const Matrix& z) {
   return axes.cols() > 0 ? axes : Matrix::Zero(z.cols(), 1);
 }
 
-// Two responses whose correlation changes with the stimulus are far from their
-// means in the same trials, whatever its sign. So the labels are not needed,
-// and the pairs can be scored on any trial, or under any relabelling.
-std::vector<std::array<int, 2>> likely_pairs(const Algebra& algebra,
-                                             const Matrix& z) {
-  if (z.cols() > kMostSearched) return {};
-  const Index trials = kSearchWork / z.cols() / z.cols();
-  Matrix sizes = trials < z.rows()
-                     ? Matrix(spread_rows(z, trials).transpose().cwiseAbs())
-                     : Matrix(z.cwiseAbs());
+using Pair = std::array<int, 2>;
+
+// Keeps in `best` the pairs of the given columns whose sizes correlate most.
+void search_pairs(const Algebra& algebra, const Matrix& z,
+                  const std::vector<int>& columns,
+                  std::multimap<double, Pair>& best) {
+  const int n = static_cast<int>(columns.size());
+  Matrix sizes(z.rows(), n);
+  for (int j = 0; j < n; ++j) sizes.col(j) = z.col(columns[j]).cwiseAbs();
+  const Index trials = kSearchWork / n / n;
+  if (trials < z.rows()) sizes = Matrix(spread_rows(sizes, trials).transpose());
   centre_columns(sizes);
-  sizes = sizes * inverse_sds(sizes).asDiagonal();
-  std::multimap<double, std::array<int, 2>> best;
+  const Vector scale = inverse_sds(sizes) / std::sqrt(sizes.rows());
+  sizes = sizes * scale.asDiagonal();
   double least = 0;
   // In strips, which stay in the cache.
-  for (int first = 0, n = z.cols(); first < n; first += kStrip) {
+  for (int first = 0; first < n; first += kStrip) {
     const int end = std::min(first + kStrip, n);
     const Matrix alike =
         algebra.cross(View(sizes).middle_cols(0, end),
@@ -100,12 +101,27 @@ std::vector<std::array<int, 2>> likely_pairs(const Algebra& algebra,
     for (int j = first; j < end; ++j) {
       for (int i = 0; i < j; ++i) {
         if (alike(i, j - first) <= least) continue;
-        best.insert({alike(i, j - first), {i, j}});
+        best.insert({alike(i, j - first), {columns[i], columns[j]}});
         if (best.size() > kPairs) least = best.extract(best.begin()).key();
       }
     }
   }
-  std::vector<std::array<int, 2>> pairs;
+}
+
+// Two responses whose correlation changes with the stimulus are far from their
+// means in the same trials, whatever its sign. So the labels are not needed,
+// and the pairs can be scored on any trial, or under any relabelling.
+std::vector<Pair> likely_pairs(const Algebra& algebra, const Matrix& z,
+                               const std::vector<int>& session) {
+  std::map<int, std::vector<int>> members;
+  for (int j = 0; j < z.cols(); ++j) members[session[j]].push_back(j);
+  std::multimap<double, Pair> best;
+  for (const auto& own : members) {
+    if (own.second.size() > 1 && own.second.size() <= kMostSearched) {
+      search_pairs(algebra, z, own.second, best);
+    }
+  }
+  std::vector<Pair> pairs;
   for (const auto& own : best) pairs.push_back(own.second);
   return pairs;
 }
@@ -135,6 +151,7 @@ Index Expansion::width(Index responses) const {
 }
 
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
+                                         const std::vector<int>& session,
                                          Index most) {
   Matrix z = x.map();
   Expansion quadratic{Expansion::Kind::kProducts,
@@ -154,7 +171,7 @@ std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
     Index kept = std::min(kProductAxes, axes.cols());
     while (products_of(kept) > most) --kept;
     quadratic.axes = axes.leftCols(kept);
-    quadratic.pairs = likely_pairs(algebra, z);
+    quadratic.pairs = likely_pairs(algebra, z, session);
   }
   gaussian.axes = axes.leftCols(std::min(kBumpAxes, axes.cols()));
   const Matrix along = algebra.times(z, gaussian.axes);

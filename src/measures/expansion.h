@@ -35,7 +35,9 @@ struct Expansion {
 // The two kernels' features for the trials in x. The products are of all the
 // responses if that makes at most `most` features, and else of the leading
 // principal components and of the few pairs whose correlation seems to vary.
+// Those are sought within each `session`, which is by response.
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
+                                         const std::vector<int>& session,
                                          Index most);
 
 // Has a kernel so few features that their noise's correlations are fitted?

@@ -4,7 +4,7 @@ test_that("drifting units in runs show nothing, or are refused", {
     fit <- mi_decode(drifting_counts(30, in_runs(20)), in_runs(20))
     expect_lt(fit$estimate, 0.05)
   }
-  expect_output(print(fit), "each was kept in one fold")
+  expect_output(print(fit), "each run was kept in one fold")
   expect_equal(fit$trials$fold, rep(1:3, each = 80))
 
   counts <- drifting_counts(30, in_runs(60))

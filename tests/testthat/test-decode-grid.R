@@ -45,7 +45,7 @@ test_that("heading is decoded nearly as well as by the true tuning", {
   new <- predict(fit, rbind(NA, heading_counts(angle)))
   expect_true(is.na(new[1]))
   expect_lt(stats::median(apart(new[-1], angle)), 1.15 * fit$error)
-  expect_output(print(summary(fit)), "angle in 128 cells.*held-out error")
+  expect_output(print(summary(fit)), "angle in 128 bins.*held-out error")
   expect_contains_text(plot(fit), "Error, in the unit of angle")
 })
 

@@ -141,7 +141,9 @@ test_that("a unit that cannot be analysed does not stop the others", {
   expect_identical(is.na(fit$gain), c(FALSE, TRUE, FALSE))
   expect_identical(unique(summary(fit[3:1, ])$unit), c("c", "a"))
   expect_identical(glance(fit)$n_gaining, 2L)
-  expect_contains_text(plot(fit), c("Count alone (bits)", "Clear gain"))
+  expect_contains_text(
+    plot(fit), c("Count alone (bits)", "Timing clearly adds")
+  )
   expect_contains_text(plot(fit, "c"), c("Unit c", "Resolution (ms)"))
   expect_refusal(plot(fit, "b"), "no estimate")
   expect_refusal(coarse(x["b"]), "3 are needed")
