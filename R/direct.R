@@ -24,9 +24,9 @@
 #' @section When the data are too few:
 #' * If over a tenth of all the words were seen only once, the results for that
 #'   length are `NA`, with a warning.
-#' * Long words from few repeats can read up to a fifth too low, because a word
-#'   that is seldom seen shows little of its timing. The interval is wide enough
-#'   to allow for that.
+#' * Long words from few repeats can read too low by a tenth or more, because a
+#'   word that is seldom seen shows little of its timing. The interval is wide
+#'   enough to allow for that.
 #' * If a stimulus's repeats together have under one spike in five bins, much of
 #'   the information cannot be seen. `print()` then says that the rate is too
 #'   low. Use a longer `step`, or more repeats.

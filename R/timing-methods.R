@@ -120,7 +120,9 @@ plot_resolutions <- function(curve, about, ...) {
   courses$series <- factor(courses$series, unique(courses$series))
   plot_courses(
     courses,
-    c(band = "With 1 sd", null = "No information", mark = "Timing clearly adds"),
+    c(
+      band = "With 1 sd", null = "No information", mark = "Timing clearly adds"
+    ),
     list(
       log = "x", xlab = "Resolution (ms)", ylab = information_label(about$base),
       main = paste("Unit", curve$unit[1])

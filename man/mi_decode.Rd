@@ -27,25 +27,27 @@ mi_decode(
 data frame with trials in rows and units in columns.}
 
 \item{stimulus}{For a recording, the names of one or more labels. Otherwise a
-vector with the stimulus of each row, or a data frame of several. Either
-may instead be \code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}.}
+vector with the stimulus of each row, or a data frame of several. Mark a
+measured stimulus with \code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}.}
 
 \item{window}{For a recording, two numbers: the start and end of the window
 in which to count spikes, in seconds from the onset.}
 
-\item{folds}{The number of folds, from 2 to 1,000. There are fewer if there
-are fewer trials or groups.}
+\item{folds}{Whole number, from 2 to 1,000: the parts into which the trials
+are split. There are fewer if there are fewer trials or groups.}
 
 \item{groups}{Trials that must stay in one fold, such as blocks: the name of
 a label, or a vector, as for \code{stimulus}.}
 
-\item{level}{The level of the interval.}
+\item{level}{Number between 0 and 1: the level of the interval.}
 
-\item{base}{The base of the logarithm: 2 for bits, \code{exp(1)} for nats.}
+\item{base}{Number: the base of the logarithm, 2 for bits or \code{exp(1)} for
+nats.}
 
-\item{na.rm}{Leave out trials with missing values?}
+\item{na.rm}{Flag: leave out trials with missing values?}
 
-\item{train, test}{The trials to train on, and to test on; by default, all.}
+\item{train, test}{Logical expressions: the trials to train on, and to test
+on. By default, all trials are used for both.}
 
 \item{independent}{Flag: are the trials known to be independent, so that
 drift need not be allowed for?}
@@ -57,145 +59,187 @@ It may be \code{\link[=continuous]{continuous()}}.}
 
 \item{time}{For a matrix, numbers that put its rows in order of time.}
 
-\item{decoder}{\code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh them within each
-training set.}
+\item{decoder}{String: \code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh the two
+within each training set.}
 }
 \value{
-An object of class \code{mi_decode}, a list with:
+An object of class \code{mi_decode}, which is a list with these fields:
 \itemize{
-\item \code{estimate}, its standard error \code{sd}, and \code{conf_int}.
-\item \code{ceiling}: H(s) for the trials used, which no estimate can pass.
-\item \code{accuracy}, and \code{confusion}, a table of stimuli by held-out guesses.
-A measured stimulus has \code{error} in their place, \code{chance_error} for a guess
-made without the responses, and its cells in \code{grid}.
-\item \code{trials}: a data frame of each trial's \code{stimulus}, \code{fold}, \code{decoded}
+\item \code{estimate} is the bound, \code{sd} its standard error, and \code{conf_int} its
+interval.
+\item \code{ceiling} is the entropy of the stimulus in the trials tested, given any
+condition.
+\item \code{accuracy} is the share of held-out trials that were guessed right, and
+\code{confusion} is a table of stimuli by guesses. A measured stimulus has
+\code{error} in their place, \code{chance_error} for a guess made without the
+responses, and its bins in \code{grid}.
+\item \code{trials} is a data frame of each trial's \code{stimulus}, \code{fold}, \code{decoded}
 stimulus and \code{information}, whose mean is the estimate. A measured stimulus
-adds \code{error}, and a second dimension \code{stimulus2} and \code{decoded2}.
-\item \code{tuning}: a data frame of each fold's mean \code{shrinkage}, the weight given to
-silencing (\code{select}), its \code{gain} and \code{lapse}, and the weight given to the
-\code{kernel}, which is \code{NA} if that was not tried.
-\item \code{pseudo_population}: whether one was built. For a recording, \code{sources} is a
-matrix of trials by units that gives each count's row of \code{x$trials}.
-\item \code{left_out}: the names of units that had too few trials.
-\item \code{drift}: \code{"runs"} or \code{"stretches"} if those were kept in one fold; if they
-were too few, \code{"steady"}, or \code{"doubtful"} for some sign of drift; otherwise
-\code{"none"}.
-\item \code{conditions}: the text of \code{train} and \code{test}, if given.
-\item \code{n} (trials tested), \code{n_effective} (what drift leaves them worth),
-\code{n_dropped} (for missing values), \code{n_units}, \code{folds},
-\code{window}, \code{level}, \code{base} and \code{format_version}.
+adds \code{error}, and a second dimension adds \code{stimulus2} and \code{decoded2}.
+\item \code{tuning} is a data frame of each fold's settings: the mean \code{shrinkage}, the
+weight given to silencing units (\code{select}), the slope (\code{gain}), the \code{lapse}
+rate, and the weight given to the \code{kernel}, which is \code{NA} if that was not
+tried.
+\item \code{pseudo_population} says whether one was built. For a recording, \code{sources}
+is a matrix of trials by units that gives each response's row of
+\code{x$trials}.
+\item \code{left_out} names the units that had too few trials.
+\item \code{drift} is \code{"runs"} or \code{"stretches"} if each of those was kept in one fold.
+If they were too few for that, it is \code{"steady"}, or \code{"doubtful"} where
+there was some sign of drift. Otherwise it is \code{"none"}.
+\item \code{conditions} has the text of \code{train} and \code{test}, if they were given.
+\item \code{n} counts the trials tested, \code{n_effective} is the number of independent
+trials that they are worth under drift, and \code{n_dropped} counts those left
+out for missing values.
+\item \code{n_units}, \code{folds}, \code{window}, \code{level}, \code{base} and \code{format_version} record
+the call.
 }
 }
 \description{
-For any decoder q, the information that responses r carry about a stimulus s
-is at least H(s) + E log q(s | r) (Barber and Agakov, 2003). \code{mi_decode()}
-estimates that bound from trials that the decoder has never seen.
+How much do several units tell about the stimulus together? \code{mi_decode()}
+trains a decoder, which gives the probability of each stimulus from a trial's
+responses, and scores it on trials that it has never seen. The score is a
+lower bound: the units carry at least this much information, and may carry
+more that the decoder cannot read.
 }
-\section{The decoder}{
+\section{Reading the result}{
 
-The linear decoder is a discriminant on the square roots of counts (plus 3/8)
-or on other responses as they are; a phase enters as its cosine and sine. Its
-noise covariance is shrunk towards the diagonal, untuned units may be
-silenced, and its probabilities are calibrated by a gain and a lapse rate. A
-second cross-validation, inside each training set, weighs the settings and
-calibrates their average. Noise correlations are fitted only between units
-that were recorded together.
+Report \code{estimate} with its interval, \code{conf_int}. If the interval lies above
+zero, the units carry information. With no information the estimate is near
+zero, and usually a little below. It cannot pass the \code{ceiling}, which is the
+entropy of the stimulus. It falls far short of the true information if trials
+are few, or if the decoder does not suit the code.
 
-The kernel decoder reads codes that leave the mean responses alone, such as a
-correlation that changes with the stimulus. It is the same discriminant on
-two further sets of features: the products of pairs of responses (a quadratic
-kernel), and a trial's nearness to each of 48 training trials (a Gaussian
-kernel). It may add the linear decoder's evidence to its own.
+The trials are split into parts called folds, and each fold in turn is held
+out and decoded by a decoder trained on the others. A held-out trial with
+stimulus s and responses r scores log q(s | r) / p(s), where q is the
+decoder's probability and p is the stimulus's share of the trials. The mean
+score is a lower bound for any decoder (Barber and Agakov, 2003).
 
-With \code{decoder = "auto"}, each training set weighs the two, and the kernel
-must earn its place. It is tried from 24 trials up to about 200,000, or fewer
-for a measured stimulus. Products are made of all pairs for up to 64 units,
-or fewer beyond 2,000 trials, and otherwise of 16 principal components, which
-can miss a code in one pair. \code{"kernel"} takes all pairs up to 20 million
-products over all trials, such as 250 units in 500 trials. \code{"linear"} is the
-fastest.
+The interval is a t interval over the held-out trials, or over \code{groups}. Its
+lower end allows for one more trial with the decoder's costliest mistake,
+because rare mistakes are often absent from a small sample. It is an interval
+for the bound, so the information itself may lie above it.
+}
 
-The bound is loose if trials are few, or if neither decoder suits the code.
-With no information it is near zero, and usually a little below.
+\section{The linear decoder}{
+
+This is a linear discriminant: it scores each stimulus by a weighted sum of
+the responses. Counts enter as the square root of the count plus 3/8, which
+evens out their variance. A phase enters as its cosine and sine, and other
+responses enter as they are.
+
+Four settings keep it from fitting noise. The correlations of the noise are
+shrunk towards zero, and are fitted only between units that were recorded
+together. Units that seem untuned may be silenced. A slope sets how sharp the
+probabilities are, and a lapse rate keeps each of them away from zero. A
+second cross-validation, inside each training set, averages over the first
+two settings by how well they do, and fits the last two.
+}
+
+\section{The kernel decoder}{
+
+Some codes leave the mean responses alone, such as a correlation that changes
+with the stimulus. The kernel decoder reads these by applying the same
+discriminant to two further sets of features: the products of pairs of
+responses (a quadratic kernel), and a trial's nearness to each of 48 training
+trials (a Gaussian kernel). It may add the linear decoder's evidence to its
+own.
+
+With the default, \code{decoder = "auto"}, each training set weighs the two
+decoders, and the kernel counts only if it does clearly better. It is tried
+from 24 trials up to about 200,000, or fewer for a measured stimulus.
+\code{"linear"} is the fastest choice.
+
+The default multiplies all pairs of up to 64 units, or of fewer units beyond
+2,000 trials. For more units it multiplies up to 16 principal components, and
+adds the 16 pairs that most often stray far from their means together, as a
+pair does if its correlation changes. It seeks those within each session of
+up to 2,000 units. It can miss weak changes that are spread over many pairs.
+\code{"kernel"} multiplies all pairs as long as that makes at most about 20
+million products over all trials, such as 250 units in 500 trials.
 }
 
 \section{A measured stimulus}{
 
 Mark a position with \code{\link[=continuous]{continuous()}}, in one or two dimensions, and a heading
-with \code{\link[=circular]{circular()}}. To decode along a session, make each short bin of time a
-trial. Plain numbers are labels.
+with \code{\link[=circular]{circular()}}. Plain numbers are read as labels. To decode along a
+session, make each short stretch of time a trial.
 
-The stimulus is cut into up to 128 cells, or 400 in two dimensions, and the
-bound is on the information about the cell. Each unit's tuning is smoothed
-over the cells, at a width of its own. For counts, a Poisson decoder is
-weighed beside the discriminant. The decoded value is the one that is nearest
-on average to where the stimulus may be. \code{error} is its median distance from
-the truth, in the stimulus's own unit and the short way round a circle.
+The stimulus is cut into up to 128 bins, or 400 squares in two dimensions,
+and the bound is on the information about the bin. Each unit's mean response
+is smoothed over the bins, at a width that suits that unit. For counts, a
+decoder that assumes independent Poisson units is weighed beside the
+discriminant.
 
-If the stimulus varies slowly, folds are stretches of time, so that a trial's
-neighbours cannot give it away, and a stop stays in one of them. The stimulus
-must then visit each side of its range three times, or it is treated like
-stimuli with too few runs (see Drift). Units recorded apart are joined only
-at values that they share.
-}
+The decoded value is the one that the decoder expects to be nearest to the
+truth. \code{error} is its median distance from the truth, in the stimulus's own
+unit of measurement, and the short way round a circle.
 
-\section{The interval}{
-
-It is a t interval over the held-out trials, or over \code{groups}. Its lower end
-allows for one more trial with the decoder's costliest mistake, because rare
-mistakes are often absent from a small sample. The interval concerns the
-bound: the information itself may lie above it.
+If the stimulus varies slowly, a trial's neighbours in time would give it
+away. The folds are then stretches of time, and a stop in one place stays in
+one fold. The stimulus must visit each side of its range three times, or it
+is treated like stimuli with too few runs (see Drift). Trials of units that
+were recorded apart are joined only where the stimulus had the same value.
 }
 
 \section{Drift}{
 
-If stimuli come in runs, slow drift in the responses could pass for
-information. So each run is kept in one fold, with its neighbours in time,
-and there are no more folds than the fewest runs of a stimulus.
+A run is a stretch of successive trials with the same stimulus. If stimuli
+come in runs, slow drift in the responses could pass for information. So each
+run is kept in one fold, together with its neighbours in time, and there are
+no more folds than the fewest runs that any stimulus has.
 
 With only one or two runs of a stimulus, no fold can tell tuning from drift.
 Responses that clearly drift within their runs are then refused. Others are
 decoded as usual, but the interval starts at 0 if drift could explain the
 differences between the stimuli. \link{infobound-experiment} says how the order of
-the trials is found. \code{groups} and \code{independent = TRUE} each replace all this.
+the trials is found. If you give \code{groups} or \code{independent = TRUE}, none of
+this is done.
 }
 
 \section{A condition}{
 
-With a \code{condition}, the bound is on the information that remains when the
-condition is known. The decoder averages two accounts, by how well they do
-within the training trials: that the condition only shifts the responses, and
-that each of its levels has a code of its own. A measured condition is cut
-into cells of about 12 trials, and two are cut along the blend of them that
-best predicts the stimulus.
+With a \code{condition}, the bound is on what the responses still tell about the
+stimulus once the condition is known. The condition may only shift the
+responses, or each of its levels may have a code of its own. The decoder
+averages these two accounts by how well they do within the training trials. A
+measured condition is cut into bins of about 12 trials. Two measured
+conditions are cut along the blend of them that best predicts the stimulus.
 }
 
 \section{Training in one condition to test in another}{
 
-\code{train} and \code{test} are conditions on the trials' labels, as in \code{\link[=subset]{subset()}};
-for a matrix, logical vectors. If only one is given, the other is the rest.
-They may overlap: no trial is tested by a decoder that was trained on it. The
-decoder is calibrated on the training trials alone, so a code that does not
-transfer can give a bound well below zero.
+To ask whether a code carries over, train on some trials and test on others.
+\code{train} and \code{test} are expressions in the trials' labels, as in \code{\link[=subset]{subset()}};
+for a matrix they are logical vectors. If only one is given, the other is the
+rest of the trials. They may overlap, because no trial is tested by a decoder
+that was trained on it. The decoder's confidence is set on the training
+trials alone, so a code that does not carry over can give a bound well below
+zero.
 }
 
 \section{Units recorded apart}{
 
-These are joined into a pseudo-population, and \code{print()} says so. Each
-pseudo-trial takes one trial of the same stimulus from every unit, so the
-unit with fewest trials sets their number. A unit with under half the trials
-of those that hold most of the data is therefore left out, and named. No
-trial is used twice, and a real trial is in one fold for all the units of its
-\code{session}. A pseudo-population has no noise correlations between sessions,
-and can carry more or less information than the same units would together.
+Units of different sessions are joined into a pseudo-population, and
+\code{print()} says so. Each of its trials takes one real trial of the same
+stimulus from every unit, so the unit with the fewest trials sets their
+number. A unit is therefore left out, and named, if it has under half as many
+trials as the units that hold most of the data. No trial is used twice, and a
+real trial is in the same fold for all the units of its \code{session}.
+
+A pseudo-population has no noise correlations between sessions. It can carry
+more or less information than the same units would if they were recorded
+together.
 }
 
 \section{Limits}{
 
-From 2 to 200 stimuli, each in at least 3 trials (and groups), or a measured
-stimulus in at least 10 trials. Trials times units, and trials times stimuli,
-may each be up to 10 million. \code{decoder = "kernel"} takes up to 200,000
-trials. Folds are random, and follow \code{\link[=set.seed]{set.seed()}}.
+There may be 2 to 200 stimuli, each in at least 3 trials (and 3 groups). A
+measured stimulus needs at least 10 trials. Trials times units, and trials
+times stimuli, may each be up to 10 million. \code{decoder = "kernel"} takes up to
+200,000 trials. The folds are random, so call \code{\link[=set.seed]{set.seed()}} to repeat a
+result.
 }
 
 \examples{
@@ -220,6 +264,7 @@ approach to information maximization. \emph{Advances in Neural Information
 Processing Systems} 16.
 }
 \seealso{
-\code{\link[=predict.mi_decode]{predict.mi_decode()}} for the methods; \code{\link[=mi_decode_scan]{mi_decode_scan()}} and
-\code{\link[=mi_decode_curve]{mi_decode_curve()}}.
+\code{\link[=predict.mi_decode]{predict.mi_decode()}} for the methods, \code{\link[=mi_decode_scan]{mi_decode_scan()}} to decode
+over time, \code{\link[=mi_decode_curve]{mi_decode_curve()}} to vary the number of units, and
+\link{infobound-glossary} for the terms.
 }

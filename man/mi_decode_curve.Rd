@@ -36,31 +36,34 @@ data frame with trials in rows and units in columns; for the methods, a
 result.}
 
 \item{stimulus}{For a recording, the names of one or more labels. Otherwise a
-vector with the stimulus of each row, or a data frame of several. Either
-may instead be \code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}.}
+vector with the stimulus of each row, or a data frame of several. Mark a
+measured stimulus with \code{\link[=continuous]{continuous()}} or \code{\link[=circular]{circular()}}.}
 
 \item{window}{For a recording, two numbers: the start and end of the window
 in which to count spikes, in seconds from the onset.}
 
-\item{sizes}{Whole numbers of units. \code{NULL} means the powers of two, and all.}
+\item{sizes}{Whole numbers of units. \code{NULL} means 1, 2, 4, 8 and so on, and
+then all the units.}
 
-\item{repeats}{Whole number, up to 10,000: the sets of each size. If there
-are no more than that, each is used once.}
+\item{repeats}{Whole number, up to 10,000: how many sets of each size to
+draw. If no more sets than that are possible, each is used once.}
 
-\item{folds}{The number of folds, from 2 to 1,000. There are fewer if there
-are fewer trials or groups.}
+\item{folds}{Whole number, from 2 to 1,000: the parts into which the trials
+are split. There are fewer if there are fewer trials or groups.}
 
 \item{groups}{Trials that must stay in one fold, such as blocks: the name of
 a label, or a vector, as for \code{stimulus}.}
 
-\item{train, test}{The trials to train on, and to test on; by default, all.}
+\item{train, test}{Logical expressions: the trials to train on, and to test
+on. By default, all trials are used for both.}
 
 \item{independent}{Flag: are the trials known to be independent, so that
 drift need not be allowed for?}
 
-\item{base}{The base of the logarithm: 2 for bits, \code{exp(1)} for nats.}
+\item{base}{Number: the base of the logarithm, 2 for bits or \code{exp(1)} for
+nats.}
 
-\item{na.rm}{Leave out trials with missing values?}
+\item{na.rm}{Flag: leave out trials with missing values?}
 
 \item{threads}{Whole number of threads.}
 
@@ -69,10 +72,10 @@ It may be \code{\link[=continuous]{continuous()}}.}
 
 \item{time}{For a matrix, numbers that put its rows in order of time.}
 
-\item{level}{The level of the interval.}
+\item{level}{Number between 0 and 1: the level of the interval.}
 
-\item{decoder}{\code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh them within each
-training set.}
+\item{decoder}{String: \code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh the two
+within each training set.}
 
 \item{object}{A result of \code{mi_decode_curve()}.}
 
@@ -81,24 +84,30 @@ training set.}
 \value{
 A data frame of class \code{mi_decode_curve}, with a row for each \code{size}:
 \itemize{
-\item \code{estimate}, and \code{accuracy} or \code{error}: the means over its \code{repeats} sets.
-\item \code{sd}: the standard error of that estimate, from the trials and the choice
-of sets. Its interval runs from \code{conf_low} to \code{conf_high}.
-\item \code{spread}: the standard deviation between the sets.
-\item \code{n}: the trials tested.
+\item \code{estimate}, and \code{accuracy} or \code{error}, are means over the sets, whose
+number is \code{repeats}.
+\item \code{sd} is the standard error of the estimate, which comes from the trials and
+from the choice of sets. The interval runs from \code{conf_low} to \code{conf_high}.
+\item \code{spread} is the standard deviation of the bound between the sets.
+\item \code{n} counts the trials tested.
 }
 
-\code{summary()} adds \code{share}, of the largest size's estimate, and \code{per_unit}, the
-gain for each unit added since the size before. \code{tidy()} gives a plain data
-frame, and \code{glance()} one row.
+\code{summary()} gives each estimate as a \code{share} of that for the largest size,
+and \code{per_unit}, the rise for each unit added since the size before. \code{tidy()}
+gives a plain data frame, and \code{glance()} gives one row.
 }
 \description{
-Runs \code{\link[=mi_decode]{mi_decode()}} on random sets of units of each size, all with the same
-folds and trials. After the same \code{\link[=set.seed]{set.seed()}}, the whole population gives
-exactly the estimate of \code{\link[=mi_decode]{mi_decode()}}.
+How does the information grow as units are added? \code{mi_decode_curve()} runs
+\code{\link[=mi_decode]{mi_decode()}} on random sets of units of each size, and averages their lower
+bounds. A curve that still rises at the largest size suggests that more units
+would tell more. A curve also flattens as it nears the entropy of the
+stimulus, or when the trials are too few to train a larger decoder, so a flat
+end does not by itself show that the units are redundant.
 }
 \details{
-Jobs go to your \code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}.
+All the sets have the same folds and trials. After the same \code{\link[=set.seed]{set.seed()}}, the
+whole population gives exactly the estimate of \code{\link[=mi_decode]{mi_decode()}}. The sizes are
+shared among the workers of your \code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}.
 }
 \examples{
 set.seed(1)

@@ -51,12 +51,13 @@ signals, \code{width} is one sample by default.}
 
 \item{correction}{String: \code{"max"} or \code{"cluster"}.}
 
-\item{folds}{The number of folds, from 2 to 1,000. There are fewer if there
-are fewer trials or groups.}
+\item{folds}{Whole number, from 2 to 1,000: the parts into which the trials
+are split. There are fewer if there are fewer trials or groups.}
 
 \item{groups}{String: a label whose trials must stay in one fold, or \code{NULL}.}
 
-\item{train, test}{The trials to train on, and to test on; by default, all.}
+\item{train, test}{Logical expressions: the trials to train on, and to test
+on. By default, all trials are used for both.}
 
 \item{independent}{Flag: are the trials known to be independent, so that
 drift need not be allowed for?}
@@ -72,8 +73,8 @@ nats.}
 
 \item{condition}{What to take as known, as in \code{\link[=bbmi_scan]{bbmi_scan()}}, or \code{NULL}.}
 
-\item{decoder}{\code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh them within each
-training set.}
+\item{decoder}{String: \code{"linear"}, \code{"kernel"}, or \code{"auto"} to weigh the two
+within each training set.}
 
 \item{object}{A result of \code{mi_decode_scan()}.}
 
@@ -82,57 +83,85 @@ training set.}
 \item{...}{For \code{plot()}, graphical arguments.}
 }
 \value{
-A data frame of class \code{mi_decode_scan}, with a row for each window or
-pair of windows:
+A data frame of class \code{mi_decode_scan}, with a row for each window,
+or for each pair of windows:
 \itemize{
-\item With \code{generalise}, \code{train_start} and \code{train_end}.
-\item \code{start} and \code{end}: the window tested.
-\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high}, \code{accuracy} or \code{error}, and \code{n},
-as in \code{\link[=mi_decode]{mi_decode()}}.
-\item With permutations, \code{p_value} and \code{p_adjusted}; and \code{null}, the mean
-estimate under up to eight of them, which all windows share.
+\item \code{train_start} and \code{train_end} give the window of training, if \code{generalise}
+is \code{TRUE}.
+\item \code{start} and \code{end} give the window tested.
+\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high}, \code{accuracy} or \code{error}, and \code{n}
+are as in \code{\link[=mi_decode]{mi_decode()}}.
+\item With permutations, \code{p_value} is for that row alone, and \code{p_adjusted} allows
+for all the rows. \code{null} is the estimate that chance gives. It is the mean
+of up to eight refits to shuffled trials, and is the same in every row.
 }
 
-\code{summary()} gives the onset and peak as in \link{infobound_table}, from
-the windows that were trained and tested alike. It and \code{plot()} count a
-window as informative if \code{p_adjusted} is at most \code{alpha} or, without
-permutations, if the bound is above zero at that level after Bonferroni's
-correction. \code{tidy()} gives a plain data frame, and \code{glance()} one row.
+\code{summary()} gives the onset and peak of the information as in
+\link{infobound_table}, from the rows that were trained and tested in the same
+window. \code{tidy()} gives a plain data frame, and \code{glance()} gives one row.
 }
 \description{
-Runs \code{\link[=mi_decode]{mi_decode()}} in sliding windows, with the same folds and pseudo-trials
-in all of them. With \code{generalise = TRUE}, each window's decoder is also
-tested in every other window, which shows whether the code is stable.
+When do the units carry information about the stimulus? \code{mi_decode_scan()}
+runs \code{\link[=mi_decode]{mi_decode()}} in sliding windows, with the same folds and trials in all
+of them, and gives a lower bound on the information in each. With
+\code{generalise = TRUE}, each window's decoder is also tested in every other
+window. A decoder that works at other times shows that the code is stable.
 }
-\details{
-A trial that some unit was not recorded through is left out of that window.
-Where that leaves a stimulus under 3 trials to train on, or a measured one
-under 10 in all, results are \code{NA}.
+\section{Which windows are informative}{
 
-Permutations do not refit the decoder. Its direction depends on the noise
-only through the total covariance of the responses, which no relabelling
-changes. The statistic asks how well each stimulus's mean responses agree
-between folds, once they are divided by that covariance. It allows for many
-or few tuned units, and for any kernel, and can find information that is too
-slight for the bound to show. A decoder from another window or condition must
-also have a bound above zero, or its p-value is 1.
-
-Labels stay within \code{groups} that mix stimuli, and move by whole groups
-otherwise, as they do by whole runs if stimuli came in runs and the responses
-drift. A measured stimulus that varies slowly is instead shifted along the
-whole session. With a \code{condition}, shuffles stay within its levels, which
-breaks up a slow stimulus or runs. Those are therefore tested by shifts as
-well, and the larger p-value is given. Where runs are too few to hold out, no
-p-value is below that of the verdict on drift. \code{p_adjusted} is corrected as
-in \code{\link[=bbmi_scan]{bbmi_scan()}}, over all rows; a cluster runs along the test time.
-
-Jobs go to your \code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}, and give the same
-results there.
+Testing many windows gives many chances of a false alarm. Ask for
+\code{permutations}, such as 999, and read \code{p_adjusted}, which allows for all the
+rows as in \code{\link[=bbmi_scan]{bbmi_scan()}}. With \code{correction = "cluster"}, a cluster runs along
+the time of testing. \code{summary()} and \code{plot()} count a window as informative
+if \code{p_adjusted} is at most \code{alpha}. Without permutations, they ask whether
+the bound is above zero at the level \code{alpha} divided by the number of rows,
+which is Bonferroni's correction.
 }
+
+\section{The permutation test}{
+
+A permutation gives the trials' stimuli out again at random, to show what
+chance alone would give. The test asks how well each stimulus's mean
+responses agree between folds, once they are divided by the total covariance
+of the responses. A linear decoder weighs the responses in the same way, and
+no permutation changes that covariance, so nothing needs to be refitted.
+
+The test allows for many or few tuned units, and for the kernel decoder if
+that is tried. It can find information that is too slight for the bound to
+show. A decoder that was trained in another window or condition must also
+have a bound above zero, or its p-value is 1.
+
+The permutations respect the design:
+\itemize{
+\item If \code{groups} mix stimuli, labels are shuffled within each group. If each
+group has one stimulus, whole groups are shuffled.
+\item If stimuli came in runs and the responses drift, whole runs are shuffled.
+\item A measured stimulus that varies slowly is not shuffled, but is shifted in
+time along the whole session.
+\item With a \code{condition}, labels are shuffled within its levels. That breaks up
+runs or a slow stimulus, so those are tested by shifts as well, and the
+larger p-value is given.
+\item If runs are too few to hold out, shuffles cannot tell tuning from drift. No
+p-value is then below the one for the claim that drift made the differences
+between the stimuli.
+}
+}
+
+\section{Missing trials}{
+
+A trial is left out of a window if some unit was not recorded through the
+whole of it. The window's results are \code{NA} if that leaves a stimulus with
+under 3 trials to train on, or a measured stimulus with under 10 in all.
+}
+
 \section{Limits}{
 
-Those of \code{\link[=mi_decode]{mi_decode()}}, and 10,000 windows; with \code{generalise}, 1,000 windows
-and 100 million counts. Rows times permutations may be up to 50 million.
+The limits of \code{\link[=mi_decode]{mi_decode()}} apply, and there may be 10,000 windows. With
+\code{generalise}, there may be 1,000 windows and 100 million responses over all
+of them. Rows times permutations may be up to 50 million.
+
+Windows are shared among the workers of your \code{future::plan()}, as in
+\code{\link[=bbmi_scan]{bbmi_scan()}}, and give the same results there.
 }
 
 \examples{

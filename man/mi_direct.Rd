@@ -29,18 +29,20 @@ whole bins are used.}
 
 \item{step}{Number: the width of a bin, in seconds.}
 
-\item{word_lengths}{Whole numbers of bins.}
+\item{word_lengths}{Whole numbers: how many bins make a word.}
 
-\item{permutations}{Whole number, for the \code{p_value}.}
+\item{permutations}{Whole number of surrogates for the \code{p_value}, or 0 for no
+test.}
 
 \item{independent}{Flag: are the trials known to be independent, so that
 drift need not be allowed for?}
 
-\item{level}{The level of the interval.}
+\item{level}{Number between 0 and 1: the level of the interval.}
 
-\item{base}{The base of the logarithm: 2 for bits, \code{exp(1)} for nats.}
+\item{base}{Number: the base of the logarithm, 2 for bits or \code{exp(1)} for
+nats.}
 
-\item{na.rm}{Leave out trials with missing values?}
+\item{na.rm}{Flag: leave out trials with missing values?}
 
 \item{threads}{Whole number of threads.}
 }
@@ -48,77 +50,108 @@ drift need not be allowed for?}
 A data frame of class \code{mi_direct}, with a row for each \code{unit} and
 \code{word_length}. With another \code{base}, its unit replaces bits throughout.
 \itemize{
-\item \code{bits_per_second}, which is also the \code{estimate}, with its \code{sd}, \code{conf_low}
-and \code{conf_high}.
-\item \code{bits_per_spike}, and \code{spikes_per_second}.
-\item \code{total_entropy} and \code{noise_entropy}, in bits per second.
-\item With permutations, \code{p_value}, and the mean rate \code{null} of the first ten.
-\item \code{n} and \code{n_dropped}: the trials used and left out; \code{repeats}, the mean
-for a stimulus; and \code{n_effective}, what drift leaves them worth.
-\item \code{drift}: \code{"blocks"} or \code{"within"} if it was allowed for in those ways, and
-otherwise \code{"none"}.
-\item The unit's own columns.
+\item \code{bits_per_second} is the rate, and \code{estimate} is the same. \code{sd} is its
+standard error, and its interval runs from \code{conf_low} to \code{conf_high}.
+\item \code{bits_per_spike} is that rate divided by \code{spikes_per_second}.
+\item \code{total_entropy} and \code{noise_entropy} are in bits per second, and the rate is
+their difference.
+\item With permutations, there is a \code{p_value}, and \code{null} is the mean rate of the
+first ten.
+\item \code{n} and \code{n_dropped} count the trials used and left out, and \code{repeats} is
+the mean number for a stimulus. \code{n_effective} is the number of independent
+trials that they are worth under drift.
+\item \code{drift} is \code{"blocks"} if the jackknife left out blocks, \code{"within"} if in
+addition only the information within stimuli was counted, and otherwise
+\code{"none"}.
+\item Any columns that describe the unit follow.
 }
-
-\link[=summary.mi_direct]{summary()} extrapolates to infinitely long words.
 }
 \description{
-The direct method of Strong and others (1998). A spike train is cut into bins
-of \code{step} seconds, and the counts in successive bins make a word. The
-information is the entropy of all words, less that of the words at one time
-over the repeats. It needs no model of what in the stimulus is encoded.
+How many bits a second does a spike train carry about a stimulus that varies
+in time, such as a sound or a film? \code{mi_direct()} answers from repeats of the
+same stimulus, by the direct method of Strong and others (1998). It needs no
+model of what in the stimulus is encoded.
 }
-\section{Limited data}{
+\details{
+The spike train is cut into bins of \code{step} seconds, and the counts in several
+successive bins make a word. The total entropy measures how much the words
+vary over the whole stimulus. The noise entropy measures how much they vary
+between repeats at one moment. Their difference is the information.
+}
+\section{Reading the result}{
 
-Repeats are always few beside the possible words. Instead of extrapolating
-from parts of the data, each entropy is split into the terms that a sample
-shows without bias (Zhang, 2012) and a remainder:
+There is a row for each length of word, with the rate in \code{bits_per_second}.
+Short words miss what neighbouring bins share, and long words need more data.
+Try several lengths, \code{plot()} the result, and use
+\link[=summary.mi_direct]{summary()} to extrapolate to very long words. The rate
+and its interval concern this stimulus, and not others like it. An estimate
+can fall below zero by chance.
+
+With \code{permutations}, the \code{p_value} tests whether there is any information.
+The test can find a weak response whose interval still holds zero.
+}
+
+\section{When the data are too few}{
+
 \itemize{
-\item For all words, the remainder comes from those seen once and twice (Chao and
-others, 2013).
-\item For the words at one time, it comes from how a word's probability varies
-with time, which is fitted to all words of about the same frequency. Whole
-words are never broken up, so bursts and refractoriness are kept.
+\item If over a tenth of all the words were seen only once, the results for that
+length are \code{NA}, with a warning.
+\item Long words from few repeats can read too low by a tenth or more, because a
+word that is seldom seen shows little of its timing. The interval is wide
+enough to allow for that.
+\item If a stimulus's repeats together have under one spike in five bins, much of
+the information cannot be seen. \code{print()} then says that the rate is too
+low. Use a longer \code{step}, or more repeats.
+}
 }
 
-The same is done for ten surrogates, in which every trial is turned round in
-time by a random amount and the labels are shuffled. They have the cell's own
-spike history but no information, so their mean is the bias, and is taken
-off. This follows \code{\link[=set.seed]{set.seed()}}. Where over a tenth of all words were seen
-only once, the results are \code{NA}, with a warning. Estimates are not clipped at
-zero.
+\section{Correcting for limited data}{
 
-\code{sd} joins a jackknife over up to 20 groups of repeats with the sizes of the
-corrections that are least sure: that bias, the remainder for all words, and
-the choice of model for rare words. Long words from few repeats can read a
-fifth too low, and the interval is wide enough to allow for that. It concerns
-this stimulus, not others like it. If a stimulus's repeats together have
-under one spike in five bins, much of the information cannot be seen, and
-\code{print()} says so.
+There are always far fewer repeats than possible words, so entropies that are
+taken straight from the counts are too low. Each entropy is instead split
+into the part that a sample shows without bias (Zhang, 2012) and a remainder:
+\itemize{
+\item For the total entropy, the remainder is estimated from the words that were
+seen once and twice (Chao and others, 2013).
+\item For the noise entropy, it is estimated from how a word's probability varies
+with time, which is fitted to all the words of about the same frequency.
+Words are never broken up, so bursts and refractoriness are kept.
+}
 
-Each permutation is one more surrogate. The test compares only the terms
-that need no remainder, so it can find a weak response whose interval still
-holds zero.
+The whole estimate is then repeated on ten surrogates. In a surrogate, every
+trial is shifted in time by a random amount, with its end wrapped round to
+its start, and the labels are shuffled. Surrogates have the unit's own
+patterns of spikes but no information, so their mean is the bias that
+remains, and is taken off. They are random, so call \code{\link[=set.seed]{set.seed()}} to repeat a
+result. Each permutation is one more surrogate, and the test compares only
+the part of the noise entropy that needs no remainder.
+
+\code{sd} has two parts. One is a jackknife, which leaves out each of up to 20
+groups of repeats in turn. The other is the size of the three corrections
+that are least sure: the surrogates' bias, the remainder of the total
+entropy, and the choice of model for rare words.
 }
 
 \section{Drift and missing trials}{
 
-Drift over the repeats counts as noise. If the counts drift, \code{sd} is taken
-over blocks of successive trials. If stimuli also came in runs, the
+Drift over the repeats counts as noise. If the counts drift, the jackknife
+leaves out blocks of successive trials. If the stimuli also came in runs, the
 differences between them could be drift, so only the information about time
 within each stimulus is counted. Otherwise the test weakens those differences
-by the design effect. \link{infobound-experiment} explains that, and how the order
+by the design effect, which is the factor by which drift makes trials worth
+less than their number. \link{infobound-experiment} explains it, and how the order
 of the trials is found.
 
 A trial that was not recorded through the whole window is left out. A unit
-that cannot be analysed gets \code{NA}, with a warning. Units go to your
-\code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}.
+that cannot be analysed gets \code{NA}, with a warning.
 }
 
 \section{Limits}{
 
-Each stimulus needs 4 repeats. A unit's trials times bins may be 10 million,
-words may have 100 bins, and there may be 10,000 permutations.
+Each stimulus needs 4 repeats. A unit's trials times bins may be up to 10
+million, a word may have up to 100 bins, and there may be up to 10,000
+permutations. Units are shared among the workers of your \code{future::plan()}, as
+in \code{\link[=bbmi_scan]{bbmi_scan()}}.
 }
 
 \examples{

@@ -36,8 +36,8 @@ and is reported as the length of the window.}
 
 \item{method}{String: \code{"decoder"} or \code{"metric"}.}
 
-\item{folds}{The number of folds, from 2 to 1,000. There are fewer if there
-are fewer trials or groups.}
+\item{folds}{Whole number, from 2 to 1,000: the parts into which the trials
+are split. There are fewer if there are fewer trials or groups.}
 
 \item{shuffles}{Whole number, from 2 to 10,000, for the metric's correction.}
 
@@ -48,87 +48,114 @@ are fewer trials or groups.}
 \item{independent}{Flag: are the trials known to be independent, so that
 drift need not be allowed for?}
 
-\item{level}{The level of the interval.}
+\item{level}{Number between 0 and 1: the level of the interval.}
 
-\item{base}{The base of the logarithm: 2 for bits, \code{exp(1)} for nats.}
+\item{base}{Number: the base of the logarithm, 2 for bits or \code{exp(1)} for
+nats.}
 
-\item{na.rm}{Leave out trials with missing values?}
+\item{na.rm}{Flag: leave out trials with missing values?}
 
 \item{threads}{Whole number of threads.}
 }
 \value{
 A data frame of class \code{mi_timing}, with a row for each \code{unit}:
 \itemize{
-\item \code{resolution}: the one with most weight over the folds. It describes the
-code only if the gain is clear. More trials can reveal a finer one.
-\item \code{estimate}, \code{sd}, \code{conf_low} and \code{conf_high}: the information in the spike
-train.
-\item \code{count}: that in the count alone, and \code{gain}, which is \code{estimate - count}.
-Each has its own sd and interval, such as \code{gain_sd} and \code{gain_conf_low}.
-\item \code{n} and \code{n_dropped}: the trials used and left out.
-\item \code{n_effective} and \code{drift}, as in \code{\link[=mi_decode]{mi_decode()}}.
-\item The unit's own columns.
+\item \code{resolution} is the one with most weight over the folds. It describes the
+code only if timing clearly adds information, and more trials can reveal a
+finer one.
+\item \code{estimate} is the information in the spike train, \code{sd} is its standard
+error, and its interval runs from \code{conf_low} to \code{conf_high}.
+\item \code{count} is the information in the count alone, and \code{gain} is
+\code{estimate - count}. Each has its own standard error and interval, such as
+\code{gain_sd} and \code{gain_conf_low}.
+\item \code{n} and \code{n_dropped} count the trials used and left out.
+\item \code{n_effective} and \code{drift} are as in \code{\link[=mi_decode]{mi_decode()}}.
+\item Any columns that describe the unit follow.
 }
 
 \link[=summary.mi_timing]{summary()} gives the figures at every resolution.
 }
 \description{
-Measures each unit's information about the stimulus from its count in a
-window, and from its spike train at several resolutions. The resolution is
-chosen inside the folds, so trying many does not inflate the \code{gain}.
+Does it matter when a unit fires, or only how often? \code{mi_timing()} measures
+each unit's information about the stimulus twice: from its count of spikes in
+a window, and from its spike train with the times kept. The difference is
+what timing adds, and is in the column \code{gain}.
 }
+\section{Reading the result}{
+
+Timing carries information if \code{gain_conf_low} is above zero. If it carries
+none, \code{gain} is near zero, and usually a little below.
+
+The spike train is read at several resolutions, which are the precisions in
+time at which spikes are told apart. The trials are split into folds as in
+\code{\link[=mi_decode]{mi_decode()}}, and each fold is scored at a resolution that was chosen
+without it. So trying many resolutions does not inflate the result.
+}
+
 \section{The decoder}{
 
-This is the decoder of \code{\link[=mi_decode]{mi_decode()}}, so each estimate is a lower bound. At
-each resolution it sees the count, and the counts in bins of that width that
-overlap by half. The count enters as a curve with a few knots, so that bins
-get no credit for a code that is merely not linear in the count.
+The default method uses the linear decoder of \code{\link[=mi_decode]{mi_decode()}}, so each estimate
+is a lower bound on the information. At each resolution the decoder sees the
+whole count, and the counts in bins of that width, which overlap by half. The
+whole count enters through a curve with a few bends. Otherwise the bins would
+get the credit for a code that uses only the count, but is not linear in it.
 
-Each fold averages the decoders' probabilities, weighted by how well they did
-within its training trials. Beforehand, the count alone has half the weight.
-With under 400 trials the folds are dealt up to 6 times, and each trial's
-held-out probabilities are averaged, so that the seed matters less.
+Each fold averages the probabilities of the decoders for all the resolutions,
+weighted by how well they did within its training trials. Before the data are
+seen, the count alone has half the weight. With under 400 trials, the trials
+are split into folds up to 6 times and each trial's held-out probabilities
+are averaged, so that the result depends less on the seed.
 
-The gain is a difference of two bounds on the same held-out trials, and has a
-paired t interval. With no information in timing it is near zero, and usually
-a little below. The decoder is linear in the bins, so it misses patterns that
-are not locked to the onset, such as bursts at any time.
+What timing adds is the difference between two bounds on the same held-out
+trials, and has a paired t interval. The decoder is linear in the bins, so it
+misses patterns that are not locked to the onset, such as bursts that may
+come at any time.
 }
 
 \section{The metric}{
 
-In Victor and Purpura's distance it costs 1 to add or delete a spike, and
-q = 1 / \code{resolution} for each second that one is moved; q = 0 stands at the
-length of the window. Each train is assigned to the stimulus whose other
-trains are nearest, by their mean with exponent -2; ties are shared. The
-estimate is the information in the confusion matrix, less its mean over
-\code{shuffles} of the labels. Each fold takes the q that did best without it, in
-the shuffles too.
+\code{method = "metric"} uses Victor and Purpura's distance between two spike
+trains, which is the least cost of turning one into the other. It costs 1 to
+add or delete a spike, and q = 1 / \code{resolution} for each second that a spike
+is moved. At q = 0 only the counts matter, and the resolution is reported as
+the length of the window.
 
-A q above 0 can classify better from counts alone. So \code{count} is the mean of
-the same analysis over \code{exchanges}, in which each trial keeps its number of
-spikes but draws their times from all the trials. The figure at q = 0 is in
-\code{summary()}. Standard errors come from the trials' parts in an estimate, and
-are at least the spread of the shuffles or, for the gain, of the exchanges.
+Each train is assigned to the stimulus whose other trains are nearest, and
+ties are shared. Distances are averaged with an exponent of -2, which favours
+the nearest trains. The estimate is the information in the table of true by
+assigned stimuli, less its mean over \code{shuffles} of the labels. Each fold
+takes the q that did best without it, in the shuffles too.
+
+A q above 0 can classify better even when only the counts differ, so q = 0 is
+not a fair baseline. Instead, \code{count} is the mean of the same analysis over
+several \code{exchanges}. In an exchange each trial keeps its number of spikes,
+but draws their times from all the trials. The figure at q = 0 is in
+\code{summary()}.
+
+Standard errors come from each trial's part in an estimate. They are never
+less than the spread of the shuffles or, for \code{gain}, that of the exchanges.
 }
 
 \section{Drift and missing trials}{
 
 Stimuli that come in runs are treated as in \code{\link[=mi_decode]{mi_decode()}}, and drift is
-looked for at every resolution. The metric then compares a train only with
-those of other folds. A trial that was not recorded through the whole window
-is left out. A unit that cannot be analysed gets \code{NA}, with a warning.
-
-Units go to your \code{future::plan()}, as in \code{\link[=bbmi_scan]{bbmi_scan()}}. Folds and shuffles
-follow \code{\link[=set.seed]{set.seed()}}.
+looked for at every resolution. If runs are kept in folds, the metric
+compares a train only with those of other folds. A trial that was not
+recorded through the whole window is left out. A unit that cannot be analysed
+gets \code{NA}, with a warning.
 }
 
 \section{Limits}{
 
-From 2 to 200 stimuli, each in at least 3 trials, and 50 resolutions. A
-unit's trials times the bins of the finest may be 5 million. For the metric,
-the square of the trials times the resolutions may be 50 million (about 2,000
-trials by default), and time grows with the square of a unit's spikes.
+There may be 2 to 200 stimuli, each in at least 3 trials, and up to 50
+resolutions. A unit's trials times its bins at the finest resolution may be
+up to 5 million. For the metric, the square of the trials times the
+resolutions may be up to 50 million, which is about 2,000 trials by default,
+and the time grows with the square of a unit's spikes.
+
+Units are shared among the workers of your \code{future::plan()}, as in
+\code{\link[=bbmi_scan]{bbmi_scan()}}. Folds and shuffles are random, so call \code{\link[=set.seed]{set.seed()}} to repeat
+a result.
 }
 
 \examples{

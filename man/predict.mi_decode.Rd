@@ -37,34 +37,40 @@
 
 \item{parm}{Not used.}
 
-\item{level}{The level of the interval.}
+\item{level}{Number between 0 and 1: the level of the interval.}
 
 \item{newdata}{Responses of the same units: a matrix or data frame of trials
 by units, or a \link{spike_trials} object whose units share their trials. They
 are decoded by a decoder made from all the fit's trials. By default, the
 fit's own held-out results are returned.}
 
-\item{type}{\code{"probability"} of each stimulus, or the decoded \code{"stimulus"},
-which is the default for a measured one.}
+\item{type}{String: \code{"probability"} for the probability of each stimulus, or
+\code{"stimulus"} for the decoded one, which is the default if it is measured.}
 
 \item{condition}{For a fit that had one, the condition of each new trial: a
 vector, or a data frame of several. A recording's own labels are used by
-default. A measured condition takes the cell of the fit's nearest trial.}
+default. A measured condition takes the bin of the fit's nearest trial.}
 }
 \value{
-\code{predict()} returns a matrix of trials by stimuli, or a factor; both
-are \code{NA} for a trial with a missing response. \code{tidy()} returns a data frame
-with a row for each \code{stimulus}: its trials \code{n}, their \code{accuracy} and their
-mean \code{information}. \code{summary()} gives a list that prints the fit with that
-table. \code{glance()} returns one row for the fit, and \code{confint()} a matrix of
-one row. \code{plot()} draws the confusion matrix and each stimulus's
-information; it and \code{print()} return \code{x}.
+\itemize{
+\item \code{predict()} returns a matrix of probabilities, of trials by stimuli, or a
+factor of decoded stimuli. Both are \code{NA} for a trial with a missing
+response.
+\item \code{tidy()} returns a data frame with a row for each \code{stimulus}: its number of
+trials \code{n}, their \code{accuracy} and their mean \code{information}. \code{summary()}
+returns a list that prints the fit with that table.
+\item \code{glance()} returns one row for the fit, and \code{confint()} returns the bound's
+interval as a matrix of one row.
+\item \code{plot()} draws how often each stimulus was taken for each other one, and
+each stimulus's information. It and \code{print()} return \code{x}.
+}
 
-For a measured stimulus, \code{predict()} returns the decoded values: a vector, or
-a matrix for two dimensions. Its probabilities have a column for each row of
-\code{x$grid$centres}. \code{tidy()} cuts the stimulus into about 10 ranges, and gives
-each one's mean \code{stimulus}, \code{n}, median \code{error} and mean \code{information}.
-\code{plot()} draws the decoded values against the true ones, and the errors.
+For a measured stimulus, \code{predict()} returns the decoded values, as a vector
+or, for two dimensions, a matrix. Its probabilities have a column for each
+bin, whose centre is a row of \code{x$grid$centres}. \code{tidy()} cuts the stimulus
+into about 10 ranges, and gives each one's mean \code{stimulus}, \code{n}, median
+\code{error} and mean \code{information}. \code{plot()} draws the decoded values against the
+true ones and, for one dimension, the errors.
 }
 \description{
 Decode new trials with a fit from \code{\link[=mi_decode]{mi_decode()}}, or print, tabulate and plot

@@ -17,18 +17,22 @@
 \item{unit}{String or number: the one unit to draw, or \code{NULL} for all.}
 }
 \value{
-\code{summary()} gives a data frame with a row for each \code{unit}: the
-\code{bits_per_second} of infinitely long words, its \code{sd} and interval, and
-\code{bits_per_spike}, then \code{n} and the unit's own columns.
-They come from a straight line against 1 / \code{word_length}, fitted to as many
-rows as \code{lengths} says; with one row they are \code{NA}. The line holds only for
-words that outlast the correlations of the response. So look at the plot,
-and pass the rows that lie on a line: \code{sd} assumes that they do.
+\code{summary()} gives a data frame with a row for each \code{unit}. It has the
+\code{bits_per_second} of infinitely long words, with its \code{sd} and interval,
+then \code{bits_per_spike}, \code{n} and any columns that describe the unit.
 
-\code{plot()} draws that line and its rows for one unit. For several units it
-draws each one's rate at its longest word against its firing rate. \code{tidy()}
-gives a plain data frame, and \code{glance()} one row, with the means over units
-at their longest words.
+The rate comes from a straight line through the rates against 1 /
+\code{word_length}, read off at zero. \code{lengths} counts the rows that the line
+was fitted to; with only one, the results are \code{NA}. The rates lie on a line
+only for words that outlast the correlations in the response, and \code{sd}
+assumes that they do. So look at the plot, and pass only the rows that lie
+on a line.
+
+For one unit, \code{plot()} draws the rates and that line. For several units, it
+draws each one's rate at its longest word against its firing rate.
+
+\code{tidy()} gives a plain data frame. \code{glance()} gives one row, with the means
+over the units at their longest words.
 }
 \description{
 Extrapolate a result of \code{\link[=mi_direct]{mi_direct()}} to long words, or plot it.

@@ -18,16 +18,19 @@
 }
 \value{
 \code{summary()} gives a data frame with a row for each \code{unit} and
-\code{resolution}. It has the result's figures at that resolution alone,
-the \code{weight} that the folds gave it, and the \code{correction} that the metric
-took off. The largest of those estimates is biased upwards, so report the
-result's own.
+\code{resolution}. It has the result's figures at that resolution alone, the
+\code{weight} that the folds gave it, and the \code{correction}, which is the mean of
+the metric's shuffles and has been taken off. The largest of these
+estimates is too high on average, because it was picked for being large.
+Report the estimate of \code{\link[=mi_timing]{mi_timing()}} itself.
 
-\code{plot()} draws one unit's information against the resolution, and marks
-where the gain is clear after Bonferroni's correction. For several units it
-draws each one's estimate against that of its count. \code{tidy()} gives a plain
-data frame, and \code{glance()} one row, in which \code{n_gaining} counts the units
-whose gain has an interval above zero.
+For one unit, \code{plot()} draws the information against the resolution. It
+marks where timing clearly adds information, after Bonferroni's correction
+for the number of resolutions. For several units, it draws each one's
+estimate against that of its count.
+
+\code{tidy()} gives a plain data frame. \code{glance()} gives one row, in which
+\code{n_gaining} counts the units whose \code{gain} has an interval above zero.
 }
 \description{
 Show a result of \code{\link[=mi_timing]{mi_timing()}} at each resolution, or plot it.

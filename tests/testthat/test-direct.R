@@ -71,7 +71,7 @@ test_that("every resampling's seen noise is that of its own words", {
   }
   for (within in c(FALSE, TRUE)) {
     plan <- list(y = y, block = rep_len(1:4, 14), within = within, seed = 1)
-    found <- run_core(\(control) word_entropies(counts, plan, 2, 0, control), "")
+    found <- run_core(\(core) word_entropies(counts, plan, 2, 0, core), "")
     expect_close(c(found$observed$noise_seen), seen(words, y > 0), 1e-10)
     expect_close(
       c(found$jackknife$noise_seen),
