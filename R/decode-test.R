@@ -55,6 +55,17 @@ shifted_labels <- function(plan) {
   list(shuffles = shuffles, first = trials, item = trials)
 }
 
+#' The trial whose label each trial takes, as trials by relabellings
+#'
+#' @param relabelling An element of the list from `plan_relabellings()`.
+#' @param ... Which relabellings to draw, as for `draw_shuffles()`.
+#' @noRd
+trial_donors <- function(relabelling, ...) {
+  donors <- draw_shuffles(relabelling$shuffles, ...)
+  donors[] <- relabelling$first[donors]
+  donors[relabelling$item, , drop = FALSE]
+}
+
 #' The classes that the test compares, as a list of integer vectors by trial
 #'
 #' A measured stimulus has two, for wide and for narrow tuning.
@@ -98,7 +109,7 @@ shuffled_statistics <- function(features, plan, tests, relabelling,
 #' The mean estimate of the whole decoder under a few relabellings
 #'
 #' It varies little between windows, so they share up to eight refits: one for
-#' each 400 that the permutations stand for.
+#' each 400 that the permutations stand for, and no more than the scan's own.
 #'
 #' @param usable Integer vector: the windows that have an estimate.
 #' @inheritParams run_decode_scan
@@ -109,13 +120,12 @@ null_estimate <- function(x, plan, windows, usable, relabelling, about,
   if (length(usable) == 0) {
     return(NA_real_)
   }
-  refits <- min(ceiling(length(usable) * about$permutations / 400), 8)
+  refits <- min(ceiling(length(usable) * min(about$permutations / 400, 1)), 8)
   chosen <- usable[ceiling((seq_len(refits) - 0.5) / refits * length(usable))]
   estimates <- run_core(function(control) {
     vapply(seq_len(refits), function(k) {
       control$report((k - 1) / refits)
-      donors <- draw_shuffles(relabelling$shuffles, 1, k)
-      donors <- relabelling$first[donors][relabelling$item]
+      donors <- c(trial_donors(relabelling, 1, k))
       moved <- c("y", if (!relabelling$shuffles$shift) c("fold", "inner"))
       own <- replace(plan, moved, lapply(plan[moved], `[`, donors))
       features <- plan_features_in(x, plan, lapply(windows, `[`, chosen[k]))

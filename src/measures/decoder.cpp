@@ -15,8 +15,8 @@ namespace {
 constexpr Index kMostTested = 3000;
 // Features times trials that a kernel may cost: a second or so.
 constexpr double kKernelWork = 1e7;
-// The products of 64 units. More would cost many times the linear decoder, and
-// are made only if the kernel is asked for.
+// All the products of 64 units. More would cost many times the linear decoder,
+// and are made only if the kernel is asked for.
 constexpr Index kMostUnasked = 64 * 67 / 2;
 // A way of joining two accounts with less weight is not worth its time.
 constexpr double kLeastShare = 0.02;
@@ -72,11 +72,11 @@ class Trainer {
                    bool sparse) {
     Vector centre = centre_columns(features);
     const std::vector<Matrix> smoothed =
-        design_.smoother.empty()
-            ? std::vector<Matrix>(parts_.size())
-            : design_.smoother.curves(algebra_, features, y_, parts_);
-    const TrainingSet training(algebra_, features, y_, classes_, parts_, blocks,
-                               sparse);
+        design_.measured
+            ? design_.smoother.curves(algebra_, features, y_, parts_)
+            : std::vector<Matrix>(parts_.size());
+    TrainingSet training(algebra_, features, y_, classes_, parts_, blocks,
+                         sparse);
     return average_of(features, std::move(centre), [&](int left_out) {
       return training.without_part(
           left_out, left_out < 0 ? smoothed.back() : smoothed[left_out]);
@@ -237,9 +237,10 @@ Account fit_linear(Trainer& trainer, View x, const std::vector<int>& rows,
 }
 
 Account fit_kernels(const Algebra& algebra, Trainer& trainer, const Matrix& x,
-                    Index most) {
+                    const std::vector<int>& session, Index most) {
   std::vector<Account> accounts;
-  for (const Expansion& expansion : kernel_expansions(algebra, x, most)) {
+  for (const Expansion& expansion :
+       kernel_expansions(algebra, x, session, most)) {
     std::vector<Index> blocks = {expansion.width(x.cols())};
     if (fits_correlations(blocks[0])) blocks.insert(blocks.begin(), 0);
     accounts.push_back(trainer.gaussian(expansion(algebra, x), blocks, true));
@@ -256,7 +257,7 @@ Index DecoderDesign::kernel_features() const {
   if (kernel == KernelUse::kNever) return 0;
   // Scoring a trial for eight classes, or for two cells with their smoothing,
   // costs about as much as learning from it.
-  const double each = smoother.empty() ? classes / 8.0 : classes / 2.0;
+  const double each = measured ? classes / 2.0 : classes / 8.0;
   const Index most =
       kKernelWork / (trials + std::min(trials, kMostTested) * each);
   if (kernel == KernelUse::kAlways) return std::max(2 * most, kLandmarks);
@@ -286,7 +287,7 @@ Decoder fit_decoder(const Algebra& algebra, View x, const DecoderDesign& design,
   for (const int row : rows) y.push_back(design.y[row]);
   Trainer trainer(algebra, design, std::move(y), std::move(parts));
   Account account = fit_linear(trainer, x, rows, design, decoder);
-  if (!design.smoother.empty() && !std::isnan(design.root_offset) && !shifted) {
+  if (design.measured && !std::isnan(design.root_offset) && !shifted) {
     account = trainer.join(std::move(account),
                            trainer.poisson(take_rows(x, rows)), {0, 0, 0});
   }
@@ -296,10 +297,10 @@ Decoder fit_decoder(const Algebra& algebra, View x, const DecoderDesign& design,
     // The kernels pay by Schwarz's criterion for four settings: their kind,
     // shrinkage, silencing and gain.
     const double cost = 2 * std::log(account.held.rows() + 1.0);
-    account =
-        trainer.join(std::move(account),
-                     fit_kernels(algebra, trainer, take_rows(x, rows), most),
-                     {asked ? -kInfinity : 0, -cost, -cost});
+    account = trainer.join(
+        std::move(account),
+        fit_kernels(algebra, trainer, take_rows(x, rows), design.session, most),
+        {asked ? -kInfinity : 0, -cost, -cost});
     decoder.kernel = 1 - account.shares[0];
   }
   trainer.finish(std::move(account), decoder);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "support/krylov.h"
@@ -16,6 +17,12 @@ constexpr Index kBumpAxes = 8;
 constexpr Index kProductAxes = 16;
 // Products are nearly uncorrelated, so more than these are taken to be so.
 constexpr Index kMostCorrelated = 65;
+// The search for pairs costs the square of the responses times the trials. It
+// leaves out trials to keep within this work, but needs a few hundred.
+constexpr double kSearchWork = 1e9;
+constexpr std::size_t kMostSearched = 2000;
+constexpr std::size_t kPairs = 16;
+constexpr int kStrip = 24;
 
 // Those of m variables and a constant, less the constant itself.
 Index products_of(Index m) { return m * (m + 3) / 2; }
@@ -28,8 +35,8 @@ void standardise(const Expansion& expansion, Matrix& x) {
   }
 }
 
-Matrix products(const Matrix& z) {
-  Matrix out(z.rows(), products_of(z.cols()));
+// Fills the first columns of `out`.
+void put_products(const Matrix& z, Matrix& out) {
   Index at = 0;
   for (Index j = 0; j < z.cols(); ++j) {
     out.col(at++) = z.col(j);
@@ -37,7 +44,6 @@ Matrix products(const Matrix& z) {
       out.col(at++) = z.col(j).cwiseProduct(z.col(k));
     }
   }
-  return out;
 }
 
 Matrix bumps(const Algebra& algebra, const Matrix& z, const Matrix& landmarks) {
@@ -71,27 +77,89 @@ Matrix leading_axes(const Algebra& algebra, const Matrix& z) {
   return axes.cols() > 0 ? axes : Matrix::Zero(z.cols(), 1);
 }
 
+using Pair = std::array<int, 2>;
+
+// Keeps in `best` the pairs of the given columns whose sizes correlate most.
+void search_pairs(const Algebra& algebra, const Matrix& z,
+                  const std::vector<int>& columns,
+                  std::multimap<double, Pair>& best) {
+  const int n = static_cast<int>(columns.size());
+  Matrix sizes(z.rows(), n);
+  for (int j = 0; j < n; ++j) sizes.col(j) = z.col(columns[j]).cwiseAbs();
+  const Index trials = kSearchWork / n / n;
+  if (trials < z.rows()) sizes = Matrix(spread_rows(sizes, trials).transpose());
+  centre_columns(sizes);
+  const Vector scale = inverse_sds(sizes) / std::sqrt(sizes.rows());
+  sizes = sizes * scale.asDiagonal();
+  double least = 0;
+  // In strips, which stay in the cache.
+  for (int first = 0; first < n; first += kStrip) {
+    const int end = std::min(first + kStrip, n);
+    const Matrix alike =
+        algebra.cross(View(sizes).middle_cols(0, end),
+                      View(sizes).middle_cols(first, end - first));
+    for (int j = first; j < end; ++j) {
+      for (int i = 0; i < j; ++i) {
+        if (alike(i, j - first) <= least) continue;
+        best.insert({alike(i, j - first), {columns[i], columns[j]}});
+        if (best.size() > kPairs) least = best.extract(best.begin()).key();
+      }
+    }
+  }
+}
+
+// Two responses whose correlation changes with the stimulus are far from their
+// means in the same trials, whatever its sign. So the labels are not needed,
+// and the pairs can be scored on any trial, or under any relabelling.
+std::vector<Pair> likely_pairs(const Algebra& algebra, const Matrix& z,
+                               const std::vector<int>& session) {
+  std::map<int, std::vector<int>> members;
+  for (int j = 0; j < z.cols(); ++j) members[session[j]].push_back(j);
+  std::multimap<double, Pair> best;
+  for (const auto& own : members) {
+    if (own.second.size() > 1 && own.second.size() <= kMostSearched) {
+      search_pairs(algebra, z, own.second, best);
+    }
+  }
+  std::vector<Pair> pairs;
+  for (const auto& own : best) pairs.push_back(own.second);
+  return pairs;
+}
+
 }  // namespace
 
 Matrix Expansion::operator()(const Algebra& algebra, Matrix x) const {
   if (kind == Kind::kPlain) return x;
   if (kind == Kind::kSquares) return x.cwiseAbs2();
   standardise(*this, x);
+  if (kind == Kind::kBumps) {
+    return bumps(algebra, algebra.times(x, axes), landmarks);
+  }
+  Matrix out(x.rows(), width(x.cols()));
+  Index at = out.cols() - pairs.size();
+  for (const auto& [a, b] : pairs)
+    out.col(at++) = x.col(a).cwiseProduct(x.col(b));
   if (axes.size() > 0) x = algebra.times(x, axes);
-  return kind == Kind::kProducts ? products(x) : bumps(algebra, x, landmarks);
+  put_products(x, out);
+  return out;
 }
 
 Index Expansion::width(Index responses) const {
   if (kind == Kind::kBumps) return landmarks.cols();
   if (kind != Kind::kProducts) return responses;
-  return products_of(axes.size() > 0 ? axes.cols() : responses);
+  return products_of(axes.size() > 0 ? axes.cols() : responses) + pairs.size();
 }
 
 std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
+                                         const std::vector<int>& session,
                                          Index most) {
   Matrix z = x.map();
-  Expansion quadratic{
-      Expansion::Kind::kProducts, centre_columns(z), inverse_sds(z), {}, {}};
+  Expansion quadratic{Expansion::Kind::kProducts,
+                      centre_columns(z),
+                      inverse_sds(z),
+                      {},
+                      {},
+                      {}};
   z = x.map();
   standardise(quadratic, z);
   Expansion gaussian = quadratic;
@@ -103,6 +171,7 @@ std::vector<Expansion> kernel_expansions(const Algebra& algebra, View x,
     Index kept = std::min(kProductAxes, axes.cols());
     while (products_of(kept) > most) --kept;
     quadratic.axes = axes.leftCols(kept);
+    quadratic.pairs = likely_pairs(algebra, z, session);
   }
   gaussian.axes = axes.leftCols(std::min(kBumpAxes, axes.cols()));
   const Matrix along = algebra.times(z, gaussian.axes);
