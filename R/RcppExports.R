@@ -41,6 +41,10 @@ cpp_sort_by_trial <- function(trial, seconds, offset) {
     .Call(`_infobound_cpp_sort_by_trial`, trial, seconds, offset)
 }
 
+cpp_count_in_intervals <- function(spike_trial, spike_time, trial, start, end) {
+    .Call(`_infobound_cpp_count_in_intervals`, spike_trial, spike_time, trial, start, end)
+}
+
 cpp_responses <- function(source, windows) {
     .Call(`_infobound_cpp_responses`, source, windows)
 }
@@ -325,6 +329,14 @@ cpp_mixture_quantiles <- function(posterior, p) {
     .Call(`_infobound_cpp_mixture_quantiles`, posterior, p)
 }
 
+cpp_read_integers <- function(bytes, size, is_signed, big_endian) {
+    .Call(`_infobound_cpp_read_integers`, bytes, size, is_signed, big_endian)
+}
+
+cpp_all_whole <- function(values) {
+    .Call(`_infobound_cpp_all_whole`, values)
+}
+
 cpp_pairs <- function(job, settings, control) {
     .Call(`_infobound_cpp_pairs`, job, settings, control)
 }
@@ -347,6 +359,10 @@ cpp_latency <- function(problems, rising, threshold, control) {
 
 cpp_find_dropouts <- function(times, observed, trials, onsets, stops, labels, continuous, false_alarm, control) {
     .Call(`_infobound_cpp_find_dropouts`, times, observed, trials, onsets, stops, labels, continuous, false_alarm, control)
+}
+
+cpp_close_loops <- function(series, low, high, size) {
+    .Call(`_infobound_cpp_close_loops`, series, low, high, size)
 }
 
 cpp_redundancy <- function(tables, definition, gap, control) {

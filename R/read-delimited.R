@@ -35,6 +35,7 @@ read_delimited <- function(path, keys, style, arg, call) {
   } else {
     text_cells(path, header, style, arg, call)
   }
+  if (header$doubtful) check_row_numbers(cells[[1]], path, call)
   name_cells(cells, header$names, path, call)
 }
 
@@ -167,7 +168,8 @@ name_cells <- function(cells, names, path, call) {
   # the rest of a list of times.
   spare <- names == ""
   spare[spare] <- vapply(cells[spare], function(v) all(is.na(v)), NA)
-  spare[1] <- names[1] == ""
+  spare[1] <- names[1] == "" && names_rows(cells[[1]])
+  if (names[1] == "") names[1] <- "column_1"
   cells <- cells[!spare]
   names <- names[!spare]
   last <- max(which(names != ""))

@@ -73,8 +73,9 @@ usual_separators <- c(",", ";", "\t", "|")
 #'
 #' @param top Character vector: the first lines.
 #' @inheritParams read_delimited
-#' @return `NULL`, or a list: the header's `line`, `sep` and `names`, and the
-#'   fields of the first `rows` below it.
+#' @return `NULL`, or a list: the header's `line`, `sep` and `names`; the fields
+#'   of the first `rows` below it; and a flag that is `doubtful` if the header
+#'   is one name short, and nothing marks the first column as row names.
 #' @noRd
 find_text_header <- function(top, keys, style, arg) {
   line <- which(grepl("\\S", top) & seq_along(top) > (style$skip %||% 0))
@@ -89,9 +90,12 @@ find_text_header <- function(top, keys, style, arg) {
   if (!is.null(k)) {
     below <- top[-seq_len(k)]
     sep <- style$sep %||% separator_below(seps[k], rows[[k]], below)
+    fields <- lapply(below, split_line, sep)
+    short <- has_row_names(rows[[k]], below, sep, fields)
     list(
-      line = line[k], sep = sep, rows = lapply(below, split_line, sep),
-      names = c(if (has_row_names(rows[[k]], below, sep)) "", rows[[k]])
+      line = line[k], sep = sep, rows = fields,
+      names = c(if (short) "", rows[[k]]),
+      doubtful = short && !all(startsWith(below, "\""))
     )
   }
 }
@@ -167,9 +171,10 @@ split_line <- function(line, sep) {
 #' @param names Character vector: the header's fields.
 #' @param lines Character vector: the lines below it.
 #' @param sep String.
+#' @param rows List of the fields of `lines`.
 #' @noRd
-has_row_names <- function(names, lines, sep) {
-  rows <- lapply(lines, split_line, sep)
+has_row_names <- function(names, lines, sep,
+                          rows = lapply(lines, split_line, sep)) {
   first <- vapply(rows, `[`, "", 1)
   last <- vapply(rows, `[`, "", length(names) + 1)
   # Times that run on from the last heading leave some cells empty.
@@ -185,6 +190,49 @@ has_row_names <- function(names, lines, sep) {
     sep != "," | length(names) > 1 & first == seq_along(first)
   )
   numbered && !run_on && (bare || all(startsWith(lines, "\"")))
+}
+
+#' Refuse a header that is one name short, unless the first column numbers rows
+#'
+#' Other whole numbers may be times or ids, and the last heading be missing.
+#'
+#' @param first Vector: the whole first column.
+#' @inheritParams read_delimited
+#' @noRd
+check_row_numbers <- function(first, path, call) {
+  numbers <- sort(row_numbers(first))
+  if (!numbers[1] %in% 0:1 || any(diff(numbers) != 1)) {
+    abort_infobound(c(
+      "In {.file {path}}, the rows have one field more than the header, and it is
+       not clear which column lacks a heading.",
+      i = "Give every column a heading. In R, write the file with
+           {.code row.names = FALSE} or {.code col.names = NA}."
+    ), call = call)
+  }
+}
+
+#' Could a first column with no heading be row names, from R or pandas?
+#'
+#' R's are all different. Those of pandas count from 0 again in each table that
+#' was joined.
+#'
+#' @inheritParams check_row_numbers
+#' @noRd
+names_rows <- function(first) {
+  first <- first[!is.na(first)]
+  if (!anyDuplicated(first)) {
+    return(TRUE)
+  }
+  numbers <- row_numbers(first)
+  isTRUE(all(numbers == 0 | numbers == c(-1, numbers[-length(numbers)]) + 1))
+}
+
+#' A first column as numbers, `NA` where it has none
+#'
+#' @inheritParams check_row_numbers
+#' @noRd
+row_numbers <- function(first) {
+  if (is.numeric(first)) first else parse_numbers(as.character(first), ".")
 }
 
 #' The advice for a file whose header or separator may have been mistaken

@@ -162,10 +162,9 @@ safe_values <- function(part, class, endian) {
     return(part)
   }
   size <- if (endsWith(type, "64")) 8 else 4
-  values <- read_integers(part$data, list(
-    kind = substr(type, 1, 1), size = size, endian = endian,
-    n = length(part$data) / size
-  ))
+  values <- cpp_read_integers(
+    part$data, size, startsWith(type, "i"), endian == "big"
+  )
   if (all(abs(values) < 2^53)) {
     list(type = mat_type$double, data = writeBin(values, raw(), 8, endian))
   }

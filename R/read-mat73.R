@@ -8,7 +8,8 @@
 #' @noRd
 read_mat73 <- function(file, call) {
   names <- names(file)[!startsWith(names(file), "#")]
-  read_mat73_members(file$id, names, hdf5_routines(call))
+  h5 <- c(hdf5_routines(call), list(depth = 0, call = call))
+  read_mat73_members(file$id, names, h5)
 }
 
 #' The functions of HDF5's C interface that hdf5r registers, and some constants
@@ -33,8 +34,7 @@ hdf5_routines <- function(call) {
   }
   routines <- lapply(stats::setNames(nm = names), function(name) {
     routine <- getNativeSymbolInfo(paste0("R_H5", name), "hdf5r")
-    # R CMD check cannot resolve a routine that is found only at run time.
-    function(...) do.call(.Call, list(routine, ...))
+    function(...) .Call(dontCheck(routine), ...)
   })
   # A type is closed when its object is collected, so the objects are kept.
   types <- list(
@@ -52,13 +52,18 @@ hdf5_routines <- function(call) {
 #'
 #' @param id HDF5's identifier of an open object.
 #' @param names Character vector.
-#' @param h5 List from `hdf5_routines()`.
+#' @param h5 List from `hdf5_routines()`, with the user's `call` and the `depth`
+#'   of cells and structs around the object.
 #' @noRd
 read_mat73_members <- function(id, names, h5) {
   lapply(stats::setNames(nm = names), function(name) {
     read_mat73_object(h5$Oopen(id, name, 0)[[1]], h5)
   })
 }
+
+#' How deep cells and structs may be nested, well within what R's stack holds
+#' @noRd
+max_mat_depth <- 40
 
 #' Read a variable, field or cell, and close it
 #'
@@ -67,6 +72,13 @@ read_mat73_members <- function(id, names, h5) {
 read_mat73_object <- function(id, h5) {
   force(id)
   on.exit(h5$Oclose(id))
+  h5$depth <- h5$depth + 1
+  if (h5$depth > max_mat_depth) {
+    abort_infobound(c(
+      "A cell array or struct holds itself, or is over {max_mat_depth} deep.",
+      i = "MATLAB cannot make one that holds itself. Save the file again."
+    ), call = h5$call)
+  }
   class <- mat73_attribute(id, "MATLAB_class", TRUE, h5) %||% "double"
   if (h5$Aexists(id, "MATLAB_object_decode")[[1]] > 0) {
     return(unread_mat(class))

@@ -56,9 +56,11 @@ read_npy_values <- function(npy, skip = 0, n = npy$n) {
   if (npy$kind == "f") {
     return(readBin(connection, "double", n, npy$size, endian = npy$endian))
   }
-  npy$n <- n
-  values <- read_integers(connection, npy)
-  if (max(values, -min(values, 0)) >= 2^53) {
+  values <- cpp_read_integers(
+    readBin(connection, "raw", n * npy$size), npy$size, npy$kind == "i",
+    npy$endian == "big"
+  )
+  if (!cpp_all_within(values, 2^53 - 1)) {
     npy$refuse("holds an integer of 2^53 or more, which R cannot keep exactly")
   }
   values
@@ -137,32 +139,4 @@ parse_npy_header <- function(header, refuse) {
     endian = if (startsWith(type, ">")) "big" else "little", n = prod(shape),
     shape = shape, by_column = order == "True"
   )
-}
-
-#' Read integers of any width as doubles
-#'
-#' `readBin()` has no unsigned 32-bit or any 64-bit type, so those are put
-#' together from signed 32-bit words.
-#'
-#' @param connection Binary connection at the start of the data, or the bytes.
-#' @param layout List from `parse_npy_header()`.
-#' @noRd
-read_integers <- function(connection, layout) {
-  size <- min(layout$size, 4)
-  signed <- layout$kind == "i"
-  words <- readBin(
-    connection, "integer", layout$n * layout$size / size, size,
-    signed = signed || size == 4, endian = layout$endian
-  )
-  value <- function(words, signed) {
-    values <- as.double(words)
-    # R takes the least integer for NA.
-    if (anyNA(words)) values[is.na(words)] <- -2^31
-    if (signed || min(values, 0) == 0) values else values + 2^32 * (values < 0)
-  }
-  if (layout$size < 8 || layout$n == 0) {
-    return(value(words, signed))
-  }
-  high <- c(layout$endian == "big", layout$endian != "big")
-  value(words[high], signed) * 2^32 + value(words[!high], FALSE)
 }

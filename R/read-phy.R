@@ -124,11 +124,17 @@ read_phy_units <- function(dir, groups, sample_rate, revision, timescale,
       i = "Both files must come from one sorting that found spikes."
     ), call = call)
   }
+  # Integers are looked up, which is far quicker than hashing doubles.
+  if (cpp_all_within(cluster, .Machine$integer.max)) {
+    cluster <- as.integer(cluster)
+  }
   ids <- sorted_ids(cluster)
-  units <- read_phy_clusters(files, ids, call)
+  units <- read_phy_clusters(files, as.double(ids), call)
   keep <- choose_phy_groups(units$group, groups, call)
-  by_unit <- split_by_index(match(cluster, ids), length(ids))[keep]
-  times <- lapply(cpp_split(time, by_unit), unique)
+  by_unit <- split_by_index(match_spike_ids(cluster, ids), length(ids))[keep]
+  times <- lapply(cpp_split(time, by_unit), function(own) {
+    if (is.unsorted(own, strictly = TRUE)) unique(own) else own
+  })
   copies <- sum(lengths(by_unit)) - sum(lengths(times))
   notes <- c(
     files$notes,
@@ -204,7 +210,7 @@ sorting_files <- function(dir, revision, timescale, call) {
 read_phy_vector <- function(path, whole, call) {
   values <- read_npy(path, call)
   finite <- cpp_all_within(values, .Machine$double.xmax)
-  if (finite && (!whole || identical(values, floor(values)))) {
+  if (finite && (!whole || cpp_all_whole(values))) {
     return(values)
   }
   valid <- is.finite(values) & (!whole | values == floor(values))

@@ -53,23 +53,10 @@ signal_band <- function(x, band, measure = c("power", "phase")) {
     )
     abort_argument(band, wanted, "band", call)
   }
-  stretches <- split(
-    seq_along(signal$clock), cumsum(
-      c(0, diff(signal$clock) > 1.5 * signal$interval)
-    )
-  )
   cycles <- band * signal$interval
-  reach <- filter_reach(cycles, max(lengths(stretches)), call)
-  finish <- if (measure == "phase") Arg else function(wave) Mod(wave)^2 / 2
-  signal$values <- vapply(seq_len(nrow(x$units)), function(index) {
-    series <- t(matrix(channel_values(signal, index), signal$stride))
-    for (rows in stretches) {
-      series[rows, ] <- finish(
-        band_wave(series[rows, , drop = FALSE], cycles, reach)
-      )
-    }
-    c(t(series))
-  }, numeric(channel_size(signal)))
+  reach <- filter_reach(cycles, length(signal$clock))
+  stretches <- clock_stretches(signal, reach, call)
+  signal$values <- filter_channels(signal, stretches, cycles, reach, measure)
   signal[c("measure", "period")] <- list(measure, 2 * pi * (measure == "phase"))
 
   ends <- signal$clock[c(1 + reach, length(signal$clock) + 1 - reach)]
@@ -100,78 +87,116 @@ band_gain <- function(n, band) {
   2 * 2^(-offset^2 / 2) * (frequency < 0.5)
 }
 
-#' The samples on each side that hold all but 2.5% of the filter's weight
+#' The share of the filter's weight that may fall on what was not recorded
+#' @noRd
+unknown_weight <- 0.025
+
+#' The filter's weight on each lag round a loop, which sums to 1
 #'
-#' @param samples Whole number: the longest unbroken stretch.
-#' @param call Environment of the user's call.
+#' @param gain Numeric vector from `band_gain()`.
+#' @noRd
+filter_weights <- function(gain) {
+  weights <- Mod(stats::fft(gain, inverse = TRUE))
+  weights / sum(weights)
+}
+
+#' The samples on one side beyond which the filter has only `unknown_weight`
+#'
+#' @param samples Whole number of samples, which is returned for a filter that
+#'   is far longer.
 #' @inheritParams band_gain
 #' @noRd
-filter_reach <- function(band, samples, call) {
+filter_reach <- function(band, samples) {
   slowest <- 1 / min(diff(band), 4 * band[1])
-  reach <- samples
-  if (slowest < 4 * samples) {
-    n <- stats::nextn(ceiling(32 * slowest))
-    weight <- Mod(stats::fft(band_gain(n, band), inverse = TRUE))
-    within <- 2 * cumsum(weight[seq_len(n / 2)]) - weight[1]
-    reach <- max(which.max(within >= 0.95 * sum(weight)) - 1, 1)
+  if (slowest >= 4 * samples) {
+    return(samples)
   }
-  if (2 * reach >= samples) {
+  n <- stats::nextn(ceiling(32 * slowest))
+  weights <- filter_weights(band_gain(n, band))
+  within <- 2 * cumsum(weights[seq_len(n / 2)]) - weights[1]
+  max(which.max(within >= 1 - 2 * unknown_weight) - 1, 1)
+}
+
+#' Cut a clock at the gaps that the filter does not reach across
+#'
+#' @param signal List, as in `new_signal_trials()`.
+#' @param reach Whole number from `filter_reach()`.
+#' @param call Environment of the user's call.
+#' @return A list of the stretches that are long enough to filter. Each has its
+#'   `samples` of the clock, and their `places` from 1 on an even one.
+#' @noRd
+clock_stretches <- function(signal, reach, call) {
+  steps <- pmax(round(diff(signal$clock) / signal$interval), 1)
+  places <- cumsum(c(1, steps))
+  last <- c(which(steps - 1 > reach), length(places))
+  first <- c(1, utils::head(last, -1) + 1)
+  long <- last - first + 1 > 2 * reach
+  if (!any(long)) {
     abort_infobound(c(
-      "The filter for this {.arg band} reaches over all {samples} samples, so
-       none is clear of the edges.",
+      "The filter for this {.arg band} reaches over all
+       {max(last - first + 1)} samples, so none is clear of the edges.",
       i = "Use a wider or higher band, longer trials, or the whole session."
     ), call = call)
   }
-  reach
+  lapply(Map(`:`, first[long], last[long]), function(samples) {
+    list(samples = samples, places = places[samples] - places[samples[1]] + 1)
+  })
 }
 
-#' The analytic signal in a band, which is `NA` near the ends and any `NA`
+#' The power or phase of every channel, as a matrix with a column for each
+#'
+#' @param stretches List from `clock_stretches()`.
+#' @inheritParams clock_stretches
+#' @inheritParams band_gain
+#' @inheritParams signal_band
+#' @noRd
+filter_channels <- function(signal, stretches, band, reach, measure) {
+  size <- channel_size(signal)
+  channels <- length(signal$values) / size
+  result <- matrix(NA_real_, size, channels)
+  # A series is one channel in one trial, or in the whole session.
+  starts <- outer(seq_len(signal$stride), (seq_len(channels) - 1) * size, `+`)
+  for (stretch in stretches) {
+    n <- max(stretch$places)
+    gain <- band_gain(stats::nextn(n + 4 * reach), band)
+    clear <- stretch$places > reach & stretch$places <= n - reach
+    steps <- (stretch$samples - 1) * signal$stride
+    # A few series at a time stay in the processor's cache.
+    for (block in split(starts, (seq_along(starts) - 1) %/% (1 + 2^14 %/% n))) {
+      series <- matrix(NA_real_, n, length(block))
+      at <- steps + rep.int(block, rep.int(length(steps), length(block)))
+      series[stretch$places, ] <- signal$values[at]
+      wave <- band_wave(series, band, gain)[stretch$places[clear], ]
+      result[at[clear]] <- if (measure == "phase") {
+        Arg(wave)
+      } else {
+        (Re(wave)^2 + Im(wave)^2) / 2
+      }
+    }
+  }
+  result
+}
+
+#' The analytic signal in a band, with a row for each element of `gain`
+#'
+#' It is `NA` where missing samples spoil too much of the filter's weight.
 #'
 #' @param series Numeric matrix of samples by series.
-#' @param reach Whole number from `filter_reach()`.
 #' @inheritParams band_gain
+#' @inheritParams filter_weights
 #' @noRd
-band_wave <- function(series, band, reach) {
-  n <- nrow(series)
-  absent <- is.na(series)
-  padded <- apply(
-    series, 2, unbroken_loop,
-    size = stats::nextn(n + 4 * reach), cycle = round(1 / sqrt(prod(band)))
-  )
-  spectrum <- stats::mvfft(padded) * band_gain(nrow(padded), band)
-  wave <- stats::mvfft(spectrum, inverse = TRUE)[seq_len(n), , drop = FALSE]
-  edge <- matrix(TRUE, reach, ncol(series))
-  passed <- c(0, cumsum(rbind(edge, absent, edge)))
-  at <- outer(seq_len(n), (seq_len(ncol(series)) - 1) * (n + 2 * reach), `+`)
-  replace(wave / nrow(padded), passed[at + 2 * reach + 1] > passed[at], NA)
-}
-
-#' A series less its trend, with its gaps and its two ends joined by lines
-#'
-#' A step has power in every band. So if gaps were filled with a constant, a
-#' slow wave would show in the band beside them.
-#'
-#' @param values Numeric vector, perhaps with `NA`.
-#' @param size Whole number: the result's length, which is greater.
-#' @param cycle Whole number of samples, whose mean is the level beside a gap.
-#' @noRd
-unbroken_loop <- function(values, size, cycle) {
-  known <- which(!is.na(values))
-  loop <- numeric(size)
-  if (length(known) < 2) {
-    return(loop)
+band_wave <- function(series, band, gain) {
+  filtered <- function(loops, gain) {
+    stats::mvfft(stats::mvfft(loops) * (gain / length(gain)), inverse = TRUE)
   }
-  time <- known - mean(known)
-  values <- values[known] - mean(values[known])
-  values <- values - time * sum(time * values) / sum(time^2)
-  first <- which(c(TRUE, diff(known) > 1))
-  last <- c(first[-1] - 1, length(known))
-  n <- pmin(cycle, last - first + 1)
-  total <- c(0, cumsum(values))
-  before <- (total[last + 1] - total[last + 1 - n]) / n
-  after <- ((total[first + n] - total[first]) / n)[c(seq_along(n)[-1], 1)]
-  gap <- c(known[first[-1]], known[1] + size) - known[last] - 1
-  loop[(sequence(gap, known[last]) %% size) + 1] <- rep(before, gap) +
-    sequence(gap) * rep((after - before) / (gap + 1), gap)
-  replace(loop, known, values)
+  closed <- cpp_close_loops(series, band[1], band[2], length(gain))
+  wave <- filtered(closed$loops, gain)
+  if (anyNA(series)) {
+    gapped <- colSums(is.na(series)) > 0
+    spoilt <- filtered(
+      closed$missed[, gapped, drop = FALSE], stats::fft(filter_weights(gain))
+    )
+    wave[, gapped][Re(spoilt) > unknown_weight] <- NA
+  }
+  wave
 }

@@ -92,7 +92,7 @@ mean_course <- function(values, angles) {
 #' @export
 print.signal_trials <- function(x, ...) {
   whole <- glance(x)
-  at <- if (any(x$signal$gaps)) samples_in_trials(x)$at
+  at <- if (any(x$signal$gaps)) samples_in_trials(x, times = FALSE)$at
   gaps <- x$units$unit[Filter(function(index) {
     anyNA(channel_values(x$signal, index)[at])
   }, which(x$signal$gaps))]
@@ -117,12 +117,13 @@ print.signal_trials <- function(x, ...) {
 summary.signal_trials <- function(object, ...) {
   check_dots_empty(...)
   object <- check_recording(object)
-  at <- samples_in_trials(object)$at
+  at <- samples_in_trials(object, times = FALSE)$at
   cbind(object$units, t(vapply(seq_len(nrow(object$units)), function(index) {
     values <- channel_values(object$signal, index)[at]
+    if (anyNA(values)) values <- values[!is.na(values)]
     c(
-      mean = mean(values, na.rm = TRUE), sd = stats::sd(values, na.rm = TRUE),
-      missing = mean(is.na(values))
+      mean = mean(values), sd = stats::sd(values),
+      missing = (length(at) - length(values)) / length(at)
     )
   }, numeric(3))))
 }
@@ -170,10 +171,11 @@ as.data.frame.signal_trials <- function(x, row.names = NULL, optional = FALSE,
 #' The samples that lie within the trials' spans
 #'
 #' @param x A checked `signal_trials` object.
+#' @param times Flag: is their `time` needed?
 #' @return A list of each one's `row` of the trials, its `time` from the onset,
 #'   and where it is `at` among a channel's values.
 #' @noRd
-samples_in_trials <- function(x) {
+samples_in_trials <- function(x, times = TRUE) {
   signal <- x$signal
   before <- lapply(x$trials[c("t_start", "t_stop")], function(end) {
     findInterval(signal$zero + end - edge_slack(signal), signal$clock)
@@ -182,7 +184,7 @@ samples_in_trials <- function(x) {
   row <- rep(seq_along(n), n)
   sample <- sequence(n, before$t_start + 1L)
   list(
-    row = row, time = signal$clock[sample] - signal$zero[row],
+    row = row, time = if (times) signal$clock[sample] - signal$zero[row],
     at = signal$first[row] + (sample - 1) * signal$stride + 1
   )
 }
@@ -227,6 +229,12 @@ select_recording.signal_trials <- function(x, units, keep) { # nolint
     x$units[units, , drop = FALSE], droplevels(x$trials[keep, , drop = FALSE]),
     signal, x$timing, x$notes
   )
+}
+
+#' @export
+shift_recording.signal_trials <- function(x, shift, span) { # nolint
+  x$signal$zero <- x$signal$zero + from_ns(shift)
+  x
 }
 
 #' The mean of each signal in a window

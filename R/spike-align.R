@@ -33,7 +33,7 @@ align_by_trial <- function(spikes, trials, by_unit, rows, sessions, span, clock,
   )
   # Activity too dense to doubt by its rate may still be in whole milliseconds.
   doubtful <- doubtful || !clock$stated && max(lasts) >= long_trial &&
-    all(seconds * 2 == round(seconds * 2))
+    cpp_all_whole(seconds * 2)
   if (spans$source != "spikes") {
     check_spans_fit(seconds, located$row, spans, clock, call)
   }
@@ -97,8 +97,8 @@ locate_trials <- function(spikes, trials, by_unit, rows, call) {
       row[own] <- rows[[index]][position[own]]
     }
   }
-  lost <- which(is.na(row))
-  if (length(lost) > 0) {
+  if (anyNA(row)) {
+    lost <- which(is.na(row)) # nolint: object_usage_linter.
     abort_infobound(c(
       "Some spikes name a trial that is not in {.arg trials}:
        {.val {first_few(unique(spikes$trial[lost]))}}.",
@@ -242,8 +242,8 @@ check_trials_apart <- function(from, to, call) {
 #' @noRd
 clock_error <- function(times, onsets, rate, call) {
   largest <- max(abs(onsets))
-  exact <- largest < 2^53 && all(onsets == round(onsets)) &&
-    is.null(Find(function(own) any(own != round(own)), times))
+  exact <- largest < 2^53 && cpp_all_whole(onsets) &&
+    all(vapply(times, cpp_all_whole, NA))
   error <- if (exact) 0 else 2 * .Machine$double.eps * largest / rate
   if (error > 1e-5) {
     abort_time_unit(sprintf(

@@ -11,7 +11,7 @@ describe_states <- function(x, states) {
     inform_reader(paste0(
       "Silences keep coming back in ", count_of(sum(states), "unit"), " (",
       toString(first_few(x$units$unit[states], 3)), "). They count as the ",
-      "cells' own; if that time was not recorded, remove those trials."
+      "units' own; if that time was not recorded, remove those trials."
     ))
   }
 }

@@ -117,7 +117,9 @@ units_by_timeline <- function(x) {
 lost_of_trials <- function(entries, trials, codes, call) {
   recorded <- lapply(entries, \(entry) entry_intervals(entry, trials, 1))
   # The trials are laid apart on a made-up clock, in their order of time.
-  ends <- vapply(entries, function(entry) range(entry$time, 0), c(0, 0))
+  ends <- vapply(entries, function(entry) {
+    c(min(entry$time, 0), max(entry$time, 0))
+  }, c(0, 0))
   stride <- 2 * diff(range(from_ns(ends), trials$t_start, trials$t_stop))
   trials$onset <- trial_places(trials) * stride
   on_clock <- function(ns, trial) trials$onset[trial] + from_ns(ns)
@@ -151,6 +153,11 @@ trial_places <- function(trials) {
 #' @noRd
 lost_pieces <- function(stretches, trials, resolution) {
   stretches <- stretches[stretches[, 2] > stretches[, 1], , drop = FALSE]
+  if (nrow(stretches) == 0) {
+    return(list(
+      trial = integer(), start = numeric(), end = numeric(), stretch = integer()
+    ))
+  }
   stretches <- join_intervals(stretches[, 1], stretches[, 2])
   pieces <- recorded_intervals(trials, stretches, resolution)
   middle <- trials$onset[pieces$trial] + from_ns(pieces$start + pieces$end) / 2
@@ -202,6 +209,9 @@ lost_of_time <- function(entries, trials, times, limits, resolution, call) {
 #' @param start,stop Numeric vectors: the trials' spans on the session's clock.
 #' @noRd
 spare_neighbours <- function(lost, start, stop) {
+  if (nrow(lost) == 0) {
+    return(lost)
+  }
   usual <- stats::qexp(0.99, lost[, 3])
   stops <- c(sort(stop), Inf)
   starts <- c(-Inf, sort(start))

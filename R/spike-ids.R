@@ -62,13 +62,40 @@ first_few <- function(values, n = 5) {
   c(substr(shown, 1, 60), if (length(values) > n) "...")
 }
 
+#' Text in Unicode's composed form, and any other values as they are
+#'
+#' An accented letter may be stored as one character or as two, which look the
+#' same. File names on macOS have two, and typed text has one.
+#'
+#' @param values Vector.
+#' @noRd
+in_one_form <- function(values) {
+  text <- if (is.character(values)) distinct_values(values) else levels(values)
+  text <- text[grepl("[^ -~]", text, perl = TRUE, useBytes = TRUE)]
+  if (length(text) == 0) {
+    return(values)
+  }
+  text <- text[utf8::utf8_valid(text)]
+  composed <- utf8::utf8_normalize(text)
+  compose <- function(old) {
+    changed <- which(old %in% text[composed != text])
+    replace(old, changed, composed[match(old[changed], text)])
+  }
+  if (is.factor(values)) {
+    levels(values) <- compose(levels(values))
+    return(values)
+  }
+  compose(values)
+}
+
 #' Identifiers as text, so that 100000, 1e5 and "100000" are one
 #'
 #' @param ids Atomic vector.
 #' @noRd
 id_text <- function(ids) {
   if (!is.double(ids) || is.object(ids)) {
-    return(as.character(ids))
+    text <- as.character(ids)
+    return(if (is.numeric(ids)) text else in_one_form(text))
   }
   text <- replace(sprintf("%.15g", ids), is.na(ids), NA)
   inexact <- which(as.numeric(text) != ids | abs(ids) >= 1e15)
@@ -82,7 +109,7 @@ id_text <- function(ids) {
 #' @noRd
 match_ids <- function(ids, known) {
   if (is.factor(ids)) {
-    return(match(levels(ids), id_text(known))[ids])
+    return(match(id_text(levels(ids)), id_text(known))[ids])
   }
   if (is.object(ids)) {
     ids <- as.character(ids)

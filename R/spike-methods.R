@@ -155,34 +155,19 @@ summary.spike_trials <- function(object, ...) {
   check_dots_empty(...)
   object <- decide_silence(check_spike_trials(object))
   totals <- vapply(seq_along(object$spikes), function(index) {
-    data <- unit_data(object, index)
-    trials <- length(unique(data$recorded$trial))
-    fired <- data$spike_trial[in_recorded(data)]
-    seconds <- from_ns(sum(data$recorded$end - data$recorded$start))
+    entry <- object$spikes[[index]]
+    recorded <- unit_intervals(object, index)
+    counts <- cpp_count_in_intervals(
+      entry$trial, entry$time, recorded$trial, recorded$start, recorded$end
+    )
+    trials <- sum(tabulate(recorded$trial) > 0)
     c(
-      trials = trials, spikes = length(fired),
-      silent_trials = trials - length(unique(fired)),
-      rate = length(fired) / seconds
+      trials = trials, spikes = sum(counts),
+      silent_trials = trials - sum(tabulate(recorded$trial[counts > 0]) > 0),
+      rate = sum(counts) / from_ns(sum(recorded$end - recorded$start))
     )
   }, numeric(4))
   cbind(object$units, t(totals))
-}
-
-#' Which of a unit's spikes lie in a recorded interval?
-#'
-#' @param data List from `unit_data()`.
-#' @noRd
-in_recorded <- function(data) {
-  recorded <- data$recorded
-  # In order of time, a spike is inside if more intervals have begun than ended.
-  n <- length(recorded$trial)
-  change <- rep(c(1L, -1L, 0L), c(n, n, length(data$spike_time)))
-  sorted <- order(
-    c(recorded$trial, recorded$trial, data$spike_trial),
-    c(recorded$start, recorded$end, data$spike_time),
-    method = "radix"
-  )
-  cumsum(change[sorted])[change[sorted] == 0] > 0
 }
 
 #' @rdname print.spike_trials

@@ -16,7 +16,8 @@ from_rasters <- function(x, trials, bin_width, start, clock, units, call) {
       i = "Put {.code NA} in the bins that were not recorded."
     ), call = call)
   }
-  total <- sum(unlist(Map(check_raster, x, units, list(call))))
+  filled <- Map(filled_bins, x, units, list(call))
+  total <- sum(vapply(filled, function(own) sum(own$count), 0))
   if (total > 5e7) {
     abort_infobound(
       "The rasters hold {format_count(total)} spikes; the limit is 50 million.",
@@ -28,15 +29,15 @@ from_rasters <- function(x, trials, bin_width, start, clock, units, call) {
     "A raster has trials in rows; `t()` transposes it.", call
   )
   trials <- listed$trials
-  spikes <- data.table::rbindlist(Map(function(raster, unit, rows) {
-    cell <- which(raster > 0)
-    cell <- rep(cell, raster[cell]) - 1
+  spikes <- data.table::rbindlist(Map(function(own, rows) {
+    place <- rep(own$place, own$count) - 1L
     list(
-      unit = rep(unit, length(cell)),
-      trial = trials$trial[rows[cell %% nrow(raster) + 1]],
-      time = start + (cell %/% nrow(raster) + 0.5) * bin_width
+      trial = trials$trial[rows[place %% length(rows) + 1L]],
+      time = start + (place %/% length(rows) + 0.5) * bin_width
     )
-  }, x, units, listed$rows))
+  }, unname(filled), listed$rows), idcol = "unit")
+  spikes <- as.list(spikes)
+  spikes$unit <- structure(spikes$unit, levels = units, class = "factor")
 
   edges <- Map(recorded_bins, x, units, list(call))
   rows <- unlist(listed$rows)
@@ -54,7 +55,7 @@ from_rasters <- function(x, trials, bin_width, start, clock, units, call) {
   trials$t_start <- edges[, 1]
   trials$t_stop <- edges[, 2]
   build_spike_trials(
-    list2DF(as.list(spikes)), trials[!is.na(trials$t_start), , drop = FALSE],
+    list2DF(spikes), trials[!is.na(trials$t_start), , drop = FALSE],
     NULL, clock, table, call
   )
 }
@@ -134,18 +135,20 @@ trial_rasters <- function(x, call) {
   asplit(whole, 3)
 }
 
-#' Check a raster, and return its number of spikes
+#' Check a raster, and return the `place` and `count` of each bin with spikes
 #'
 #' @param raster Any object.
 #' @param unit String: the unit's name.
 #' @param call Environment of the user's call.
 #' @noRd
-check_raster <- function(raster, unit, call) {
+filled_bins <- function(raster, unit, call) {
   numbers <- is.numeric(raster) || is.logical(raster)
   if (!is.matrix(raster) || !numbers || length(raster) == 0) {
     abort_argument(raster, "a numeric matrix for each unit", "x", call)
   }
-  bad <- which(raster < 0 | raster != round(raster) | is.infinite(raster))[1]
+  place <- which(raster != 0L, useNames = FALSE)
+  count <- as.double(raster[place])
+  bad <- place[count < 0 | count != round(count) | is.infinite(count)][1]
   if (!is.na(bad)) {
     abort_infobound(c(
       "A raster holds counts of spikes, but that of unit {.val {unit}} has
@@ -155,12 +158,12 @@ check_raster <- function(raster, unit, call) {
            them to {.fn signal_trials}."
     ), call = call)
   }
-  sum(rowSums(raster, na.rm = TRUE))
+  list(place = place, count = count)
 }
 
 #' How many bins lie before the start, and the end, of each row's recorded part
 #'
-#' @inheritParams check_raster
+#' @inheritParams filled_bins
 #' @return A matrix of two columns, `NA` for a row that was not recorded.
 #' @noRd
 recorded_bins <- function(raster, unit, call) {

@@ -40,19 +40,30 @@ realign <- function(x, to, span = NULL) {
     abort_uncovered(span, call)
   }
   if (!is.null(x$timing$open)) x$timing$open$spans <- moved(x$timing$open$spans)
-  if (is.null(x$signal)) {
-    x$spikes <- Map(function(entry, rows) {
-      map_timed(entry, \(own) shifted_within(own, shift[rows[own$trial]], span))
-    }, x$spikes, unit_rows(x))
-  } else {
-    x$signal$zero <- x$signal$zero + from_ns(shift)
-  }
+  x <- shift_recording(x, shift, span)
   x$trials[names(ends)] <- ends
   if ("onset" %in% names(x$trials)) {
     x$trials$onset <- x$trials$onset + from_ns(shift)
   }
   notes <- x$notes[!startsWith(x$notes, "Time zero is ")]
   x$notes <- c(notes, paste0("Time zero is ", to, "."))
+  x
+}
+
+#' Measure a recording's spikes or samples from a new zero
+#'
+#' @param shift Numeric vector: each trial's new zero, in ns from its old one.
+#' @inheritParams realign
+#' @noRd
+shift_recording <- function(x, shift, span) {
+  UseMethod("shift_recording")
+}
+
+#' @export
+shift_recording.spike_trials <- function(x, shift, span) { # nolint
+  x$spikes <- Map(function(entry, rows) {
+    map_timed(entry, \(own) shifted_within(own, shift[rows[own$trial]], span))
+  }, x$spikes, unit_rows(x))
   x
 }
 

@@ -78,7 +78,9 @@ standard_table <- function(table, columns, arg, call) {
       i = "For lists of spike times, use {.fn as_spike_trials}."
     ), call = call)
   }
-  values <- lapply(table, function(v) unname(if (is.array(v)) c(v) else v))
+  values <- lapply(table, function(v) {
+    in_one_form(unname(if (is.array(v)) c(v) else v))
+  })
   list2DF(stats::setNames(values, names), size)
 }
 
@@ -93,8 +95,8 @@ join_columns <- function(table, name, parts) {
   if (anyNA(found) || !all(vapply(table[found], is_plain_vector, NA))) {
     return(table)
   }
-  ids <- stats::setNames(list(join_ids(table[found])), name)
-  c(table[fold_name(names(table)) != name], ids)
+  ids <- join_ids(lapply(table[found], in_one_form))
+  c(table[fold_name(names(table)) != name], stats::setNames(list(ids), name))
 }
 
 #' Refuse a table that lacks a column
@@ -237,8 +239,9 @@ check_no_stray_row <- function(trials, fired, call) {
   words <- unlist(lapply(Filter(is.character, trials), function(values) {
     setdiff(values[last], values[-last])
   }))
-  total <- is_total(ids) | seq_len(last) == last & any(is_total(words))
   numbered <- grepl("[0-9]", ids)
+  total <- seq_len(last) == last & any(is_total(words))
+  total[!numbered] <- total[!numbered] | is_total(ids[!numbered])
   odd <- !numbered & mean(numbered) > 0.5 & !is.null(fired)
   # An average face is a stimulus, if spikes name its trial.
   odd[last] <- odd[last] || any(fold_name(words) %in% c("mean", "average"))

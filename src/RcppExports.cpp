@@ -131,6 +131,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_in_intervals
+std::vector<double> cpp_count_in_intervals(Rcpp::IntegerVector spike_trial, Rcpp::NumericVector spike_time, Rcpp::IntegerVector trial, Rcpp::NumericVector start, Rcpp::NumericVector end);
+RcppExport SEXP _infobound_cpp_count_in_intervals(SEXP spike_trialSEXP, SEXP spike_timeSEXP, SEXP trialSEXP, SEXP startSEXP, SEXP endSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::IntegerVector >::type spike_trial(spike_trialSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type spike_time(spike_timeSEXP);
+    Rcpp::traits::input_parameter< Rcpp::IntegerVector >::type trial(trialSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type start(startSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type end(endSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_in_intervals(spike_trial, spike_time, trial, start, end));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_responses
 Rcpp::NumericMatrix cpp_responses(Rcpp::List source, Rcpp::List windows);
 RcppExport SEXP _infobound_cpp_responses(SEXP sourceSEXP, SEXP windowsSEXP) {
@@ -1029,6 +1043,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_read_integers
+Rcpp::NumericVector cpp_read_integers(Rcpp::RawVector bytes, int size, bool is_signed, bool big_endian);
+RcppExport SEXP _infobound_cpp_read_integers(SEXP bytesSEXP, SEXP sizeSEXP, SEXP is_signedSEXP, SEXP big_endianSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::RawVector >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_signed(is_signedSEXP);
+    Rcpp::traits::input_parameter< bool >::type big_endian(big_endianSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_integers(bytes, size, is_signed, big_endian));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_all_whole
+bool cpp_all_whole(Rcpp::NumericVector values);
+RcppExport SEXP _infobound_cpp_all_whole(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_all_whole(values));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_pairs
 Rcpp::NumericMatrix cpp_pairs(Rcpp::List job, Rcpp::List settings, Rcpp::List control);
 RcppExport SEXP _infobound_cpp_pairs(SEXP jobSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
@@ -1108,6 +1145,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type false_alarm(false_alarmSEXP);
     Rcpp::traits::input_parameter< Rcpp::List >::type control(controlSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_find_dropouts(times, observed, trials, onsets, stops, labels, continuous, false_alarm, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_close_loops
+Rcpp::List cpp_close_loops(Rcpp::NumericMatrix series, double low, double high, int size);
+RcppExport SEXP _infobound_cpp_close_loops(SEXP seriesSEXP, SEXP lowSEXP, SEXP highSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< double >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< double >::type high(highSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_close_loops(series, low, high, size));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1228,6 +1278,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_positions", (DL_FUNC) &_infobound_cpp_positions, 2},
     {"_infobound_cpp_split", (DL_FUNC) &_infobound_cpp_split, 2},
     {"_infobound_cpp_sort_by_trial", (DL_FUNC) &_infobound_cpp_sort_by_trial, 3},
+    {"_infobound_cpp_count_in_intervals", (DL_FUNC) &_infobound_cpp_count_in_intervals, 5},
     {"_infobound_cpp_responses", (DL_FUNC) &_infobound_cpp_responses, 2},
     {"_infobound_cpp_shuffles", (DL_FUNC) &_infobound_cpp_shuffles, 4},
     {"_infobound_cpp_p_values", (DL_FUNC) &_infobound_cpp_p_values, 2},
@@ -1299,12 +1350,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infobound_cpp_uniforms", (DL_FUNC) &_infobound_cpp_uniforms, 2},
     {"_infobound_cpp_mixture_below", (DL_FUNC) &_infobound_cpp_mixture_below, 2},
     {"_infobound_cpp_mixture_quantiles", (DL_FUNC) &_infobound_cpp_mixture_quantiles, 2},
+    {"_infobound_cpp_read_integers", (DL_FUNC) &_infobound_cpp_read_integers, 4},
+    {"_infobound_cpp_all_whole", (DL_FUNC) &_infobound_cpp_all_whole, 1},
     {"_infobound_cpp_pairs", (DL_FUNC) &_infobound_cpp_pairs, 3},
     {"_infobound_cpp_pool", (DL_FUNC) &_infobound_cpp_pool, 6},
     {"_infobound_cpp_by_scale", (DL_FUNC) &_infobound_cpp_by_scale, 4},
     {"_infobound_cpp_psth", (DL_FUNC) &_infobound_cpp_psth, 2},
     {"_infobound_cpp_latency", (DL_FUNC) &_infobound_cpp_latency, 4},
     {"_infobound_cpp_find_dropouts", (DL_FUNC) &_infobound_cpp_find_dropouts, 9},
+    {"_infobound_cpp_close_loops", (DL_FUNC) &_infobound_cpp_close_loops, 4},
     {"_infobound_cpp_redundancy", (DL_FUNC) &_infobound_cpp_redundancy, 4},
     {"_infobound_cpp_tables", (DL_FUNC) &_infobound_cpp_tables, 5},
     {"_infobound_cpp_scan", (DL_FUNC) &_infobound_cpp_scan, 3},

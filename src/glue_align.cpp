@@ -111,3 +111,27 @@ Rcpp::List cpp_sort_by_trial(std::vector<int> trial,
   for (double& time : seconds) time = round(time);
   return as_list(sort_by_trial({std::move(trial), std::move(seconds)}));
 }
+
+// How many spikes lie in each interval. Spikes and intervals are both sorted by
+// trial, then time, and the intervals do not overlap.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_count_in_intervals(Rcpp::IntegerVector spike_trial,
+                                           Rcpp::NumericVector spike_time,
+                                           Rcpp::IntegerVector trial,
+                                           Rcpp::NumericVector start,
+                                           Rcpp::NumericVector end) {
+  const R_xlen_t n = spike_time.size();
+  R_xlen_t spike = 0;
+  const auto pass = [&](std::pair<int, double> edge) {
+    while (spike < n &&
+           std::pair<int, double>(spike_trial[spike], spike_time[spike]) < edge)
+      ++spike;
+    return spike;
+  };
+  std::vector<double> counts(trial.size());
+  for (std::size_t k = 0; k < counts.size(); ++k) {
+    const R_xlen_t before = pass({trial[k], start[k]});
+    counts[k] = pass({trial[k], end[k]}) - before;
+  }
+  return counts;
+}

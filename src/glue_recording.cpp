@@ -1,5 +1,6 @@
 #include "glue.h"
 #include "recording/dropouts.h"
+#include "recording/loop.h"
 
 namespace infobound {
 namespace {
@@ -48,4 +49,18 @@ Rcpp::List cpp_find_dropouts(Rcpp::List times, Rcpp::List observed,
     result[unit] = ends;
   }
   return result;
+}
+
+// The `loops` and what they `missed`, with a column for each series.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_close_loops(Rcpp::NumericMatrix series, double low, double high,
+                           int size) {
+  Rcpp::NumericMatrix loops(Rcpp::no_init(size, series.ncol()));
+  Rcpp::NumericMatrix missed(Rcpp::no_init(size, series.ncol()));
+  for (int k = 0; k < series.ncol(); ++k) {
+    infobound::close_loop(&series(0, k), series.nrow(), {low, high}, size,
+                          &loops(0, k), &missed(0, k));
+  }
+  return Rcpp::List::create(Rcpp::Named("loops") = loops,
+                            Rcpp::Named("missed") = missed);
 }

@@ -47,6 +47,15 @@ AlignedSpikes sort_into_buckets(const AlignedSpikes& spikes, std::size_t n,
   return sorted;
 }
 
+bool in_order(const AlignedSpikes& spikes) {
+  for (std::size_t k = 1; k < spikes.time.size(); ++k) {
+    const int step = spikes.trial[k] - spikes.trial[k - 1];
+    if ((step < 0) | ((step == 0) & (spikes.time[k] < spikes.time[k - 1])))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 double count_candidates(const SpikeTrain& train,
@@ -95,8 +104,8 @@ AlignedSpikes cut_into_trials(const SpikeTrain& train,
   return spikes;
 }
 
-AlignedSpikes sort_by_trial(const AlignedSpikes& spikes) {
-  if (spikes.time.empty()) return spikes;
+AlignedSpikes sort_by_trial(AlignedSpikes spikes) {
+  if (in_order(spikes)) return spikes;
   // A rough order in time leaves the exact sort few branches to mispredict.
   const auto [early, late] =
       std::minmax_element(spikes.time.begin(), spikes.time.end());

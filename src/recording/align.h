@@ -46,7 +46,7 @@ AlignedSpikes cut_into_trials(const SpikeTrain& train,
                               double rate, double error, const Rounding& round);
 
 // Sorts spikes that already have their trials and rounded times.
-AlignedSpikes sort_by_trial(const AlignedSpikes& spikes);
+AlignedSpikes sort_by_trial(AlignedSpikes spikes);
 
 }  // namespace infobound
 

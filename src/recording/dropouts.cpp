@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -38,6 +39,18 @@ struct Gap {
 
 double sum(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+// No gap is longer than this, which is far quicker to find than the gaps.
+double longest_silence(const Activity& activity) {
+  double longest = 0, length = 0;
+  for (std::size_t s = 0; s < activity.count.size(); ++s) {
+    // Counts are whole, and a branch on them would often be mispredicted.
+    const int silent = static_cast<std::int64_t>(activity.count[s]) == 0;
+    length = (length + activity.exposure[s]) * silent;
+    longest = std::max(longest, length);
+  }
+  return longest;
 }
 
 // The least length of a loss, among silences that no label explains.
@@ -197,15 +210,19 @@ class SilenceTest {
   std::vector<double> by_trial(const std::vector<double>& values,
                                bool span_only = false) const {
     std::vector<double> totals(n_trials_);
-    for (std::size_t s = 0; s < slots_.size(); ++s) {
-      if (slots_[s].in_span || !span_only) totals[slots_[s].trial] += values[s];
+    for (std::size_t s = 0; s < slots_.size();) {
+      const int trial = slots_[s].trial;
+      double total = 0;
+      for (; s < slots_.size() && slots_[s].trial == trial; ++s) {
+        if (slots_[s].in_span || !span_only) total += values[s];
+      }
+      totals[trial] = total;
     }
     return totals;
   }
 
   // The gaps that a steady unit, firing as in its active trials, cannot leave.
   std::vector<Gap> suspects(const Activity& activity) const {
-    const std::vector<double> fired = by_trial(activity.count, true);
     const std::vector<double> count = by_trial(activity.count);
     const std::vector<double> exposure = by_trial(activity.exposure);
     const double spikes = sum(count);
@@ -214,6 +231,8 @@ class SilenceTest {
     for (int trial = 0; trial < n_trials_; ++trial) {
       if (count[trial] > 0) active += exposure[trial];
     }
+    if (spikes / active * longest_silence(activity) <= limit_) return {};
+    const std::vector<double> fired = by_trial(activity.count, true);
     const auto joins = [&](int before, int after) {
       return continuous_ || before == after ||
              fired[before] + fired[after] == 0;

@@ -1,16 +1,16 @@
 // The test of whether a stretch without spikes is possible at the rates seen
 // elsewhere. One that is not possible was not recorded.
 //
-// Let the rate depend on the phase and on one label. Given each such cell's N
-// spikes, a Poisson process leaves a gap empty with probability
-//   product over cells of (1 - the gap's share of the cell's time)^N.
+// Let the rate depend on the phase and on one label. Given the N spikes in each
+// bin of those two, a Poisson process leaves a gap empty with probability
+//   product over bins of (1 - the gap's share of the bin's time)^N.
 // The label that makes this largest is used, so a silence that any label
 // explains is kept. Bursts and drift make gaps likelier: with a Fano factor F
 // in other stretches of the gap's length, the negative binomial raises the
 // probability to the power log(F) / (F - 1). Lastly, a run of empty trials is
 // at least as likely as the share of silent trials elsewhere makes it.
 //
-// A loss is a few long stretches. Silences that keep coming back are the cell's
+// A loss is a few long stretches. Silences that keep coming back are the unit's
 // or the network's own states, and among those only a far longer one is a loss.
 #ifndef INFOBOUND_RECORDING_DROPOUTS_H_
 #define INFOBOUND_RECORDING_DROPOUTS_H_

@@ -1,5 +1,5 @@
-RECORDING = glue_align.o glue_recording.o recording/align.o \
-  recording/dropouts.o recording/timeline.o
+RECORDING = glue_align.o glue_numbers.o glue_recording.o recording/align.o \
+  recording/dropouts.o recording/loop.o recording/timeline.o
 
 $(RECORDING): $(SUPPORT_HEADERS) recording/align.h recording/dropouts.h \
-  recording/timeline.h
+  recording/loop.h recording/timeline.h

@@ -4,6 +4,20 @@
 #include <limits>
 
 namespace infobound {
+namespace {
+
+// The first spike at or after `time`. A slot holds few spikes, but how many
+// cannot be predicted, so they are counted four at a time with no branch.
+const double* first_from(const double* spike, const double* end, double time) {
+  for (int passed = 4; passed == 4; spike += passed) {
+    if (end - spike < 4) return std::lower_bound(spike, end, time);
+    passed = (spike[0] < time) + (spike[1] < time) + (spike[2] < time) +
+             (spike[3] < time);
+  }
+  return spike;
+}
+
+}  // namespace
 
 Timeline::Timeline(const std::vector<Stretch>& trials,
                    const std::vector<double>& onsets,
@@ -46,7 +60,7 @@ Activity Timeline::tally(const SpikeTrain& train) const {
     if (observed->from > time.from) continue;
     while (spike != train.end && *spike < time.from) ++spike;
     const double* const first = spike;
-    while (spike != train.end && *spike < time.to) ++spike;
+    spike = first_from(spike, train.end, time.to);
     activity.count[s] = static_cast<double>(spike - first);
     activity.exposure[s] = time.to - time.from;
   }
