@@ -210,3 +210,12 @@ as_utf8 <- function(text, style, path, call) {
   }
   text
 }
+
+#' Say what a reader chose, and return the words for `print()`
+#'
+#' @param note String.
+#' @noRd
+inform_reader <- function(note) {
+  cli::cli_inform("{note}", class = "infobound_message")
+  note
+}

@@ -1,5 +1,8 @@
-# A cell array of version 7.3 has a dataset for each cell. hdf5r's objects take
-# milliseconds to make, so these functions work on HDF5's own identifiers.
+# A cell array of version 7.3 has a dataset for each cell. hdf5r's documented
+# objects take milliseconds each to make, which is minutes for one recording. So
+# these functions call the routines that it registers, which wrap HDF5's C
+# interface one for one. hdf5r does not document them, and they are found only
+# at run time, so R CMD check cannot check the calls; the tests do.
 
 #' Read the variables of an open MATLAB 7.3 file
 #'

@@ -43,15 +43,6 @@ read_nwb_units <- function(file, units_table, unit_name, invalid_times, call) {
   )
 }
 
-#' Say what a reader chose, and return the words for `print()`
-#'
-#' @param note String.
-#' @noRd
-inform_reader <- function(note) {
-  cli::cli_inform("{note}", class = "infobound_message")
-  note
-}
-
 #' A note that names the columns that were not read, if there are any
 #'
 #' @param skipped Character vector.

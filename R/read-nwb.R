@@ -1,28 +1,42 @@
 #' Read an NWB file
 #'
-#' Reads the units table of a Neurodata Without Borders 2 file, and cuts the
-#' spikes into trials. It needs the package hdf5r.
+#' Makes a recording from a Neurodata Without Borders 2 file. It reads the
+#' spikes in the file's table of units, and cuts them into the file's trials. It
+#' needs the package hdf5r. Print the result to see which column was taken as
+#' time zero, and whether anything was left out.
 #'
-#' A trial is recorded from its `start_time` to its `stop_time`, unless `span`
-#' is given and the file has spikes between its trials. A unit counts only
-#' within its `obs_intervals`, outside the file's `invalid_times`, and outside
-#' any dropouts (see [spike_trials()]).
+#' @section What counts as recorded:
+#' By default, a trial is recorded from its `start_time` to its `stop_time`. If
+#' you pass `span`, that is used instead. But some files hold only the spikes
+#' within their trials, and then the time outside a trial still counts as not
+#' recorded.
 #'
-#' Spikes and trials must share one clock that runs through the session. Trials
-#' that all start together are an error. A unit whose spike times start again
-#' gives a warning, or an error if the trials show that its clock was reset.
+#' A unit counts as recorded only within its `obs_intervals`, which say when it
+#' was observed. It does not count during the file's `invalid_times`, or during
+#' a dropout (see [spike_trials()]).
 #'
-#' Columns with one plain value in each row become labels of the trials, or
-#' columns of `x$units`; `print()` names those that do not. A column that points
-#' into a list of values gives those values. One that points into a table gives
-#' that table's columns, as in `electrodes_location`. Tags are joined by commas.
-#' A column whose name has another meaning in [spike_trials()] gets the prefix
+#' @section Labels and other columns:
+#' Every column with one plain value in each row is read. Those of the trials
+#' become labels, and those of the units become columns of `x$units`. `print()`
+#' names the columns that could not be read.
+#'
+#' A column that points into a list of values gives those values. One that
+#' points into another table gives that table's columns, with names such as
+#' `electrodes_location`. A row's tags are joined by commas. A column whose name
+#' has another meaning in [spike_trials()], such as `unit`, gets the prefix
 #' `nwb_`.
 #'
-#' Times stored in single precision are coarse: 0.24 ms apart after an hour. A
-#' unit's spikes that lie within that error of one latency, and apart from the
-#' others, are given one time, so that the error cannot tell early trials from
-#' late ones. `print()` gives the precision.
+#' @section Clocks and precision:
+#' Spikes and trials must share one clock that runs through the session, so it
+#' is an error if all trials start at the same time. If a unit's spike times go
+#' back and start again, you get a warning, or an error if the trials show that
+#' its clock was reset.
+#'
+#' Some files store times in single precision, which is coarse: after an hour,
+#' the possible times are 0.24 ms apart. The error grows through the session, so
+#' it could tell early trials from late ones. To prevent that, a unit's spikes
+#' get one common latency if they lie within that error of each other and apart
+#' from its other spikes. `print()` gives the precision.
 #'
 #' @param path Path of the file.
 #' @param onset The name of the trials' column that holds time zero. By default
@@ -36,17 +50,19 @@
 #' @param span Two numbers: the time to keep around every onset, in seconds.
 #' @param unit_name The name of the units' column that names them. By default
 #'   `"unit_name"` or `"id"`, whichever first tells them apart, or else the row.
-#' @param na.rm Leave out trials that lack an onset, a start or a stop, such as
-#'   aborted ones?
+#' @param na.rm `TRUE` to leave out trials that lack an onset, a start or a
+#'   stop, such as aborted ones. Otherwise a missing time that is needed is an
+#'   error.
 #' @param time_unit The unit of the file's times, if it breaks the standard and
 #'   they are not in seconds: `"ms"`, `"us"` or `"samples"`. `NULL` refuses
 #'   times that look so; `"s"` does not.
 #' @param units_table The name or path of the units table. By default the main
 #'   one, `"units"`, or else the only one.
-#' @param invalid_times Which units lose an interval of the file's
-#'   `invalid_times`. With `"tagged"`, those of the probe, shank or electrode
-#'   group that its tags name, or all if they name none. Or `"all"`, or
-#'   `"none"`.
+#' @param invalid_times String: which units lose an interval that the file lists
+#'   in `invalid_times`. With `"tagged"`, it is the units of the probe, shank or
+#'   electrode group that the interval's tags name, or all units if the tags
+#'   name none. With `"all"` every unit loses it, and with `"none"` no unit
+#'   does.
 #' @inheritParams spike_trials
 #' @return A [spike_trials] object.
 #' @seealso [read_spike_times()] and [read_nwb_series()] for a file without

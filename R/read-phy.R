@@ -1,25 +1,38 @@
 #' Read a Phy, Kilosort or ALF folder
 #'
-#' Reads the sorted spikes in a folder and cuts them into trials.
+#' Makes a recording from the folder that a spike sorter wrote. Each of the
+#' sorter's clusters becomes a unit, and its spikes are cut into trials at the
+#' onsets that you give. By default, clusters that are labelled as noise are
+#' left out, and a message says how many.
 #'
-#' Times come from `spike_times.npy`, clusters from `spike_clusters.npy` (or,
-#' before any curation, `spike_templates.npy`), and the sampling rate from
-#' `params.py`, which is read as text and never run.
-#' A spike that repeats the cluster and time of another is an artefact of
-#' sorting; such copies are dropped, and counted by `print()`.
+#' @section Phy and Kilosort:
+#' The spikes' times come from `spike_times.npy`. Their clusters come from
+#' `spike_clusters.npy` or, if nobody has curated the sorting, from
+#' `spike_templates.npy`. The sampling rate comes from `params.py`, which is
+#' read as text and never run.
 #'
-#' In the ALF layout, times come from `spikes.times.npy`, in seconds, and
-#' clusters from `spikes.clusters.npy`. The clusters' `channels`, `depths` and
-#' `amps` become columns of `x$units`. Names may have a namespace or extra
-#' parts, as in `_phy_spikes.times.9198edcd.npy`. Each file is taken from the
-#' newest revision that has it, which is a folder such as `#2024-05-06#`. What
-#' is known of the clusters is never taken from an older revision than they are.
+#' Two spikes with the same cluster and time are an artefact of sorting. Only
+#' one is kept, and `print()` says how many copies were dropped.
 #'
-#' Every table such as `cluster_group.tsv` gives columns of `x$units`, in lower
-#' case. `group` is the curator's label or, where there is none, Kilosort's, or
-#' else `"unsorted"`. A folder with both also gives them apart, as `curated` and
-#' `kslabel`. A label with no spikes, which merging leaves behind, is not a
-#' unit. A message says how many clusters were left out.
+#' @section What is known of each cluster:
+#' Each table in the folder, such as `cluster_group.tsv`, adds its columns to
+#' `x$units`, with their names in lower case. The column `group` has the label
+#' that the curator gave. Where there is none it has Kilosort's label, or else
+#' `"unsorted"`. If the folder has both kinds of label, they are also given
+#' apart, as `curated` and `kslabel`. A cluster that is listed but has no
+#' spikes, as happens after merging, does not become a unit.
+#'
+#' @section ALF:
+#' ALF is the International Brain Laboratory's way of naming files. Times come
+#' from `spikes.times.npy`, in seconds, and clusters from `spikes.clusters.npy`.
+#' The clusters' `channels`, `depths` and `amps` become columns of `x$units`.
+#' File names may have a prefix or extra parts, as in
+#' `_phy_spikes.times.9198edcd.npy`.
+#'
+#' A *revision* is a subfolder of newer files, with a name such as
+#' `#2024-05-06#`. Each file is taken from the newest revision that has it. But
+#' columns that describe the clusters are left out if they are older than the
+#' clusters themselves, whose numbers may have changed.
 #'
 #' @param dir Path of the folder.
 #' @param trials A data frame, or the path of a delimited file, with a row for

@@ -1,45 +1,61 @@
 #' Read spikes and trials from text or Excel
 #'
-#' Reads the two tables of [spike_trials()] from files separated by commas,
-#' semicolons, tabs or spaces, or from Excel workbooks.
+#' Makes a recording from two files: a table of spikes and a table of trials.
+#' [spike_trials()] describes their columns. The files may be Excel workbooks,
+#' or text that is separated by commas, semicolons, tabs, bars or spaces. Print
+#' the result to check that it has the units, trials and labels that you expect.
 #'
 #' @section Tables:
-#' A table needs a header, which may be a comment, as NumPy writes it. It is
-#' found by the names of its columns, among the first 100 lines. Titles above
-#' it, blank rows and row names are passed over, and column names are put in
-#' lower case. Unit and trial ids stay as written, so that units `1.1` and
-#' `1.10` are two; a warning points out names that differ only in letter case or
-#' spaces. A label becomes numeric only if no two of its values would merge. An
-#' empty label, `NA`, `NaN`, `n/a` or an Excel error such as `#N/A` is missing.
+#' A table needs a header: a line that names its columns. The header is looked
+#' for among the first 100 lines, and it may be written as a comment, as NumPy
+#' does. Titles above it and blank rows are passed over. Column names are put in
+#' lower case.
+#'
+#' A first column with no heading is passed over if it holds row names, as R and
+#' pandas write them. If its values repeat in a way that row names do not, it is
+#' kept as `column_1`. A header that is one name short does not show which
+#' heading is missing. It is accepted only if the first column is quoted, or
+#' just numbers the rows.
+#'
+#' The ids of units and trials stay as they are written, so `1.1` and `1.10` are
+#' two units. A warning points out names that differ only in letter case or
+#' spaces. A label becomes numeric only if no two of its values would then be
+#' equal. A label is missing if it is empty, `NA`, `NaN`, `n/a`, or an Excel
+#' error such as `#N/A`.
+#'
 #' A row that cannot be read is an error, and so is a damaged file.
 #'
 #' @section Workbooks:
-#' A workbook needs the packages readxl and xml2. Its sheet is the one that is
-#' called `spikes` or `trials`, or else the only one with the right columns, so
-#' one workbook may hold both tables.
+#' Reading a workbook needs the packages readxl and xml2. The sheet that is read
+#' is the one called `spikes` or `trials`, or else the only one with the right
+#' columns. So one workbook may hold both tables.
 #'
 #' * Ids and labels have the 15 digits that Excel shows.
-#' * Cells that are formatted as times, such as `01:02.500`, are read as that
+#' * A cell that is formatted as a time, such as `01:02.500`, is read as that
 #'   length of time, whatever `time_unit` is.
-#' * A date is a label such as `2024-01-05`. It cannot be a spike's time or an
-#'   onset.
+#' * A date becomes a label such as `2024-01-05`. It cannot be a spike's time or
+#'   an onset.
 #' * A cell that is merged over several rows gives its value to each of them.
 #' * An Excel error in place of a time or an id is an error here too, and so is
 #'   a formula that was saved without its value.
 #'
-#' In the older `.xls` format, errors and merged cells look empty.
+#' In the older `.xls` format, errors and merged cells look empty, so save such
+#' a workbook as `.xlsx`.
 #'
 #' @section A row for each trial:
-#' The spikes may instead have a row for each trial, and need no `trials`:
+#' The file of spikes may instead have a row for each trial. It then shows the
+#' trials with no spike too, so `trials` is optional. The times may be laid out
+#' in three ways:
 #'
-#' * in numbered columns, such as `spike1` and `spike2`, with empty cells where
-#'   a trial has no more;
-#' * in a column `times` or `spike_times`, whose cells list them, or from which
-#'   they run on to the end of the row;
-#' * with no header, as one line of times for each trial. An empty line is a
-#'   trial with no spike.
+#' * They are in numbered columns, such as `spike1` and `spike2`, with empty
+#'   cells where a trial has no more spikes.
+#' * They are in a column called `times` or `spike_times`. Each of its cells
+#'   lists a trial's times, or else the times run on from that column to the end
+#'   of the row.
+#' * The file has no header, and each line lists one trial's times. An empty
+#'   line is a trial with no spike.
 #'
-#' Rows with no `trial` are in the order of `trials`.
+#' If the rows have no `trial` column, they must be in the order of `trials`.
 #'
 #' @param spikes,trials Paths of the files. Text may be compressed with gzip,
 #'   bzip2 or xz. `trials` may also be a data frame or, for spikes with a row
@@ -47,11 +63,13 @@
 #' @param sep String: the character that separates the fields. By default it is
 #'   the comma, semicolon, tab, bar or space that separates the header's.
 #' @param skip Whole number of lines above the header. By default the header is
-#'   looked for. If the two files differ in `sep`, `skip` or `dec`, name the one
-#'   that is meant, as in `skip = c(trials = 2)`.
-#' @param dec The decimal mark, `"."` or `","`. By default either is read, and
-#'   times that could be read both ways, such as `1,234`, are an error.
-#' @param encoding `"UTF-8"` or `"Latin-1"`.
+#'   looked for. If the two files differ in `sep`, `skip` or `dec`, name the
+#'   file that you mean, as in `skip = c(trials = 2)`.
+#' @param dec String: the decimal mark, `"."` or `","`. By default either is
+#'   accepted, and a time that could be read both ways, such as `1,234`, is an
+#'   error.
+#' @param encoding String: the encoding of a text file, `"UTF-8"` or
+#'   `"Latin-1"`.
 #' @inheritParams spike_trials
 #' @return A [spike_trials] object.
 #' @examples

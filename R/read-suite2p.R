@@ -1,9 +1,10 @@
 #' Read calcium traces from suite2p
 #'
-#' Reads the fluorescence of the cells that suite2p found, corrects it for
-#' neuropil, and keeps the frames that lie in trials.
+#' Reads the fluorescence of the neurons that suite2p found, and keeps the
+#' frames that lie in trials. It subtracts the neuropil, which is the glow of
+#' the tissue around each neuron.
 #'
-#' A cell's trace is its row of `F.npy`, less `neuropil` times its row of
+#' A unit's trace is its row of `F.npy`, less `neuropil` times its row of
 #' `Fneu.npy`. Only the regions that `iscell.npy` marks as cells are read, and a
 #' message says how many were left out. The frame rate must be given, because
 #' suite2p keeps it in a Python pickle, which can run code and is never opened.
@@ -32,7 +33,7 @@
 #' @param time Increasing numbers: the time of every frame, in seconds on the
 #'   clock of the onsets.
 #' @inheritParams signal_trials
-#' @return A [signal_trials] object. `x$units` has each cell's `roi`, counted
+#' @return A [signal_trials] object. `x$units` has each unit's `roi`, counted
 #'   from 0 as in suite2p, and the classifier's `probability` that it is a cell.
 #'   Units are named by `roi`. If there are several planes, they also have a
 #'   `plane`, and names such as `"plane1_12"`.

@@ -239,13 +239,14 @@ shift_recording.signal_trials <- function(x, shift, span) { # nolint
 
 #' The mean of each signal in a window
 #'
-#' The response of every unit in every trial, ready for [bbmi()]. It is to
-#' signals what [spike_counts()] is to spikes.
+#' Averages each unit's samples in one window of time, in every trial, as
+#' [spike_counts()] counts spikes. The result is a plain table, which you can
+#' pass to [bbmi()].
 #'
-#' A sample exactly at the start of the window is in it; one exactly at its end
-#' is not. A trial with a missing sample there, or with none, has no row. The
-#' mean of phases is their mean direction: pass it to [bbmi()] as
-#' `circular(value, 2 * pi)`.
+#' A sample exactly at the start of the window is used, and one exactly at its
+#' end is not. A trial is left out if it has no sample in the window, or a
+#' missing one. Phases are averaged as directions on a circle, so pass them to
+#' [bbmi()] as `circular(value, 2 * pi)`.
 #'
 #' @param x A [signal_trials] object.
 #' @inheritParams spike_counts

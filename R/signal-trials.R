@@ -1,39 +1,51 @@
 #' Calcium traces, field potentials and EEG, with their trials
 #'
-#' `signal_trials()` holds sampled signals as [spike_trials()] holds spikes.
-#' [bbmi_scan()], [mi_test()], the decoders, [mi_pairs()], [mi_timing()] and
-#' [mi_transfer()] take either. Each channel or cell is a *unit*, and its
-#' response in a window is the mean of its samples there.
+#' `signal_trials()` makes a recording from signals that were sampled at regular
+#' times, as [spike_trials()] does from spikes. Each channel, or each imaged
+#' neuron, is a *unit*. Its response in a window of time is the mean of its
+#' samples there.
+#'
+#' You can pass the recording to [bbmi_scan()], [mi_test()], [mi_decode()] and
+#' the other decoders, [mi_pairs()], [mi_choice()], [mi_timing()],
+#' [mi_transfer()] and [mi_feature_transfer()]. To analyse a rhythm, first take
+#' its power or phase with [signal_band()].
 #'
 #' @section The two forms:
 #' If your data are already cut into trials, `x` is an array of trials by
 #' samples by channels. For one channel, it may be a matrix of trials by
 #' samples.
 #'
-#' If `trials` has the column `onset`, `x` is a whole session: a matrix or data
-#' frame of samples by channels. The onsets are in seconds on the same clock as
-#' the samples. Each trial then lasts for `span`, or for its `t_start` and
-#' `t_stop`, or else as columns such as `start_time` and `stop_time` or
-#' `duration` say. Failing those, it runs to the next onset, and no longer than
-#' their median interval. The matrix is not copied.
+#' If your data are one continuous session, `x` is a matrix or data frame of
+#' samples by channels, and `trials` must have the column `onset`. The onsets
+#' are in seconds, on the same clock as the samples. A matrix of doubles is not
+#' copied, so a long session takes no more memory.
+#'
+#' In a session, each trial lasts for `span`, or from its `t_start` to its
+#' `t_stop`. If you give neither, columns such as `start_time` and `stop_time`,
+#' or `duration`, are used. Failing those, a trial runs to the next onset, but
+#' for no longer than the median time between onsets.
 #'
 #' `x` may also be [FieldTrip's raw data][infobound-fieldtrip], from
 #' [read_mat()].
 #'
-#' Times that lie within a quarter of a sample of an even spacing are taken as
-#' evenly spaced. Others, as when frames were dropped, are used as they are.
+#' @section Uneven and missing samples:
+#' If every time in `time` lies within a quarter of a sample of an even spacing,
+#' the samples are taken as evenly spaced. Otherwise, as when frames were
+#' dropped, the times are used as they are.
 #'
-#' @section Missing samples:
-#' `NA` marks a sample that is missing. A trial takes part in a window only if
-#' it has a sample there and none is missing. Nothing is filled in.
+#' `NA` marks a sample that is missing, and nothing is filled in. A trial takes
+#' part in a window only if it has a sample there and none of its samples there
+#' is `NA`. So scattered missing samples can cost a long window many of its
+#' trials. If the same frames are missing in every channel, you can remove them
+#' from `x` and `time`. A window's response is then the mean of the samples that
+#' remain.
 #'
 #' @section Scale and offset:
-#' No measure changes if a channel is multiplied by a constant, or has one added
-#' to it. So raw fluorescence gives what its ratio to a fixed baseline gives,
-#' and the unit of a voltage does not matter.
+#' No measure of information changes if a channel is multiplied by a constant,
+#' or has a constant added to it. So raw fluorescence gives the same results as
+#' its ratio to a fixed baseline, and the unit of a voltage does not matter.
 #'
-#' @param x A numeric array, matrix or data frame; see "The two forms". For the
-#'   methods, a `signal_trials` object.
+#' @param x A numeric array, matrix or data frame; see "The two forms".
 #' @param trials A data frame with a row for each trial and its labels, as for
 #'   [spike_trials()], or a vector of the trials' stimuli.
 #' @param sample_rate Number of samples a second. Give this or `time`.
@@ -120,8 +132,10 @@ new_signal_trials <- function(units, trials, signal, timing,
                               notes = character(), call = caller_env()) {
   size <- length(signal$values) / nrow(units)
   # Sums find the odd values with no copy of a large matrix.
-  signal$gaps <- is.na(.colSums(signal$values, size, nrow(units)))
-  infinite <- !is.finite(.colSums(signal$values, size, nrow(units), TRUE))
+  sums <- .colSums(signal$values, size, nrow(units))
+  signal$gaps <- is.na(sums)
+  if (any(signal$gaps)) sums <- .colSums(signal$values, size, nrow(units), TRUE)
+  infinite <- !is.finite(sums)
   if (any(infinite)) {
     abort_infobound(c(
       "The channel {.val {units$unit[infinite][1]}} has infinite samples.",

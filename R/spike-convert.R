@@ -5,11 +5,13 @@
 #'
 #' @section Lists:
 #' A list of numeric vectors is one unit, with a vector of spike times for each
-#' trial. A list of such lists is several units. If `trials` has an `onset`
-#' column, a list of numeric vectors is instead several units, each with its
-#' times on the session's clock; if there are as many vectors as trials, `units`
-#' must say which is meant. A list's names are the units' names. Vectors that
-#' are padded to one length with a number, such as 0, are an error.
+#' trial. A list of such lists is several units, and its names are their names.
+#' Vectors that are padded to one length with a number, such as 0, are an error.
+#'
+#' If `trials` has an `onset` column, a list of numeric vectors is read
+#' differently. Each vector is then one unit, with its times on the session's
+#' clock. If there happen to be as many vectors as trials, pass `units` to say
+#' which you mean.
 #'
 #' MATLAB's cell arrays, from [read_mat()], are read as such lists. One with two
 #' dimensions holds units by trials, or trials by units if only that fits
@@ -22,11 +24,12 @@
 #' bins, so choose windows made of whole bins. `NA` at either end of a row marks
 #' time that was not recorded. Rasters may hold up to 50 million spikes.
 #'
-#' With `bin_width`, a list holds a raster for each unit. If its length fits
-#' `trials` and its matrices' rows do not, it holds a matrix for each trial
-#' instead, with a row for each unit and a column for each bin. Such trials may
-#' differ in length. Their matrices are read the other way round if only that
-#' fits `units`, or gives every trial the same units.
+#' If you pass `bin_width` with a list, each element is one unit's raster. The
+#' list may instead hold a matrix for each trial, with a row for each unit and a
+#' column for each bin. It is read so when it has as many elements as there are
+#' trials, and its matrices do not have a row for each trial. Such trials may
+#' differ in length. Their matrices are transposed if that is the only way to
+#' fit `units`, or to give every trial the same number of units.
 #'
 #' @section Data frames:
 #' A data frame with a row for each spike goes to [spike_trials()], and needs

@@ -1,28 +1,36 @@
 #' Spike counts or first-spike latencies in a window
 #'
-#' The response of every unit in every trial, ready for `bbmi()`.
+#' Counts each unit's spikes in one window of time, in every trial. It can give
+#' the time of the first spike instead. The result is a plain table, which you
+#' can pass to [bbmi()] or use with any other R function.
 #'
-#' A spike exactly at the start of the window is in it; one exactly at its end
-#' is not. A trial in which a unit was not recorded through the whole window has
-#' no row, and a window that no trial covers is an error. The result may have up
-#' to 50 million rows.
+#' A spike exactly at the start of the window is counted, and one exactly at its
+#' end is not. A trial in which a unit did not fire has a count of 0. A trial in
+#' which the unit was not recorded through the whole window is left out. It is
+#' an error if no trial covers the window. The result may have up to 50 million
+#' rows.
 #'
 #' @param x A [spike_trials] object.
-#' @param window Two numbers: the start and end, in seconds from the onset.
-#' @param response `"count"`, or `"latency"`: the time of the window's first
-#'   spike, in seconds from the onset. With no spike the latency is `Inf`, which
-#'   ranks after every other.
-#' @param format `"long"` for a data frame, or `"matrix"`.
-#' @param stimulus The labels that you will analyse, as in [bbmi_scan()], or
-#'   `NULL`. A silence that they explain then counts as zeros, even where they
-#'   come in one block each; see "Dropouts" in [spike_trials()].
-#' @return A data frame with `unit`, `trial`, the labels, any `onset`, the
-#'   units' own columns, and `count` or `latency`. A column of the units whose
-#'   name is taken gets the prefix `unit_`.
+#' @param window Two numbers: the window's start and end, in seconds from the
+#'   onset.
+#' @param response String: `"count"` or `"latency"`. The latency is the time of
+#'   the first spike in the window, in seconds from the onset. If there is no
+#'   spike it is `Inf`, which ranks after every other latency.
+#' @param format String: `"long"` for a data frame, or `"matrix"`.
+#' @param stimulus The labels that you will analyse, given as in [bbmi_scan()],
+#'   or `NULL`. This matters only if a long silence was marked as not recorded.
+#'   If these labels explain the silence, it counts as zero spikes, even where
+#'   each label comes in a single block of trials. See "Dropouts" in
+#'   [spike_trials()].
+#' @return By default, a data frame with a row for each unit and trial. Its
+#'   columns are `unit`, `trial`, the labels, any `onset`, the columns of
+#'   `x$units`, and `count` or `latency`. A column of `x$units` whose name is
+#'   already taken gets the prefix `unit_`.
 #'
-#'   Or a matrix of trials by units, with `NA` where a unit was not recorded.
-#'   Its attribute `trials` is a data frame of each row's labels and any onset.
-#'   Units share a row only if they were recorded together.
+#'   With `format = "matrix"`, a matrix with a row for each trial and a
+#'   column for each unit. It has `NA` where a unit was not recorded, so units
+#'   that were recorded apart have separate rows. Its attribute `trials` is a
+#'   data frame of each row's labels and any onset.
 #' @examples
 #' counts <- spike_counts(it_cortex, c(0.1, 0.35))
 #' head(counts)

@@ -26,6 +26,7 @@ describe_silent_label <- function(x) {
   fired <- logical(x$n_trials)
   for (entry in x$spikes) {
     fired[(entry$rows %||% seq_along(fired))[entry$trial]] <- TRUE
+    if (all(fired)) break
   }
   is_block <- function(values) {
     silent <- which(!values %in% values[fired])

@@ -1,110 +1,143 @@
 #' Spike times, trials and labels in one object
 #'
-#' `spike_trials()` joins a table of spikes to a table of trials. A trial in
-#' which a unit did not fire counts as zero spikes; a trial in which it was not
-#' recorded does not count at all.
+#' `spike_trials()` joins a table of spikes to a table of trials. The result is
+#' a *recording*, which is what the package's analyses take. Print it to check
+#' how many units and trials it has, and which times were recorded.
+#'
+#' A recording keeps two things apart. A trial in which a unit did not fire
+#' counts as zero spikes. A trial in which the unit was not recorded does not
+#' count at all. Terms such as *unit*, *onset* and *label* are explained in
+#' [infobound-glossary].
 #'
 #' @section The two tables:
-#' `spikes` has a row for each spike, in any order, and the columns `unit`,
-#' `trial` and `time`, measured from the trial's onset. `unit` may be left out
-#' if there is one unit. (For a row for each trial, see [as_spike_trials()].)
+#' `spikes` has a row for each spike, in any order. Its columns are `unit`,
+#' `trial` and `time`, which is measured from the trial's onset. You may leave
+#' out `unit` if there is only one. If your table has a row for each trial
+#' instead, see [as_spike_trials()].
 #'
-#' `trials` has a row for each trial, with or without spikes. Its columns are
-#' `trial`, any number of labels such as `stimulus`, and optionally:
+#' `trials` has a row for every trial, including those with no spike. It has the
+#' column `trial`, and any number of labels, such as `stimulus`. It may also
+#' have these columns:
 #'
-#' * `unit`, for units recorded apart. Each then has its own trials.
-#' * `session`, which says which of those were recorded together.
-#' * `t_start` and `t_stop`: the recorded span, measured from the onset.
-#' * `onset`, when `spikes` has no `trial` and its times are on the session's
-#'   clock. A spike then belongs to every trial whose span holds it, and spikes
+#' * `onset` is each trial's time zero on the *session's clock*, the clock that
+#'   runs through the whole experiment. Give it when your spike times are on
+#'   that clock too, and leave out the `trial` column of `spikes`. A spike then
+#'   belongs to every trial that was being recorded at its time, and spikes
 #'   between trials are not kept.
+#' * `t_start` and `t_stop` say when the recording of each trial began and
+#'   ended, measured from its onset.
+#' * `unit` is for units that were recorded at different times. Each unit then
+#'   has its own rows of trials.
+#' * `session` says which of those units were recorded together.
 #'
-#' `onset`, or else `trial`, gives the order in time: see
-#' [infobound-experiment]. These names may differ in letter case and separators,
-#' as in `T start`. A row of totals, or of units of measurement, is an error.
+#' The analyses take the order of the trials in time from `onset`, or else from
+#' `trial`; see [infobound-experiment].
+#'
+#' Column names may differ from these in letter case and separators, so
+#' `T start` is read as `t_start`. Text is stored in Unicode's composed form, so
+#' a name with an accent is one name however it was encoded. A spreadsheet's row
+#' of totals, or of units of measurement, is an error.
 #'
 #' @section Units and sessions:
-#' A unit with no spike is kept if it is in `units`, in the `unit` column of
-#' `trials`, or, failing those, a level of the factor `spikes$unit`.
+#' A table of spikes cannot show a unit that never fired. To keep such a unit,
+#' list it in `units` or in the `unit` column of `trials`. If neither is given,
+#' every level of a factor `spikes$unit` is kept.
 #'
-#' A further column of `spikes` with one value for each unit goes to `x$units`.
-#' Measurements such as an amplitude, and copies of the trials' labels, are
-#' passed over. Any other, such as a `channel` within which units are numbered,
-#' might tell neurons apart, and is an error until `columns` says what it is.
+#' `spikes` may have further columns. One that has a single value for each unit,
+#' such as a depth, is kept in `x$units`. Measurements of each spike, such as
+#' its amplitude, are passed over, and so are copies of the trials' labels. Any
+#' other column might tell neurons apart, as `channel` does when units are
+#' numbered within each channel. It is an error until you say in `columns` what
+#' it is.
 #'
-#' With a `session` column in `spikes` or `units`, each unit has only its own
-#' session's trials, and ids may start again in each. Units that would then
-#' share a name are called `session_unit`. Units with their own trials and no
+#' If `spikes` or `units` has a `session` column, each unit gets only the trials
+#' of its own session, and the ids of units and trials may start again in each
+#' session. Where units of different sessions share a name, the session is put
+#' before every name, as in `day1_3`. Units that have their own trials and no
 #' `session` count as recorded apart, however alike their labels are.
 #'
 #' @section The recorded span:
-#' A trial takes part in a window only if it was recorded through all of it.
-#' `print()` says which of these gave its span:
+#' A trial's *span* is the time around its onset that was recorded. An analysis
+#' uses a trial only for the windows that lie wholly within its span. The span
+#' comes from the first of these that applies, and `print()` says which:
 #'
-#' 1. `t_start` and `t_stop`, or `span`.
-#' 2. Columns such as `start_time` and `stop_time`, or `duration`. On a session
-#'    clock, the start is the onset if there is no other. Where trials differ in
-#'    length but these columns do not hold their spikes, `span` is needed. Where
-#'    the spikes stop at these limits, `span` does not reach beyond them. While
-#'    such a column is itself the stimulus, it limits nothing.
-#' 3. On a session clock, from each onset to the next, and no longer than their
-#'    median interval. Time before an onset may hold the last trial's response,
-#'    so a baseline needs `span`.
-#' 4. The earliest and latest spikes, widened to round numbers only by time that
-#'    could be empty by chance.
+#' 1. The columns `t_start` and `t_stop`, or the argument `span`.
+#' 2. Columns with names such as `start_time` and `stop_time`, or `duration`. On
+#'    the session's clock, the start also serves as the onset if there is no
+#'    other.
+#' 3. For spikes on the session's clock, the time from each onset to the next,
+#'    but no longer than the median of those times. Time before an onset may
+#'    hold the response to the previous trial, so pass `span` if you want a
+#'    baseline.
+#' 4. The earliest and latest spikes. The span is widened to round numbers, but
+#'    only by time that could have been empty by chance.
+#'
+#' Columns such as `duration` need care, because they may describe the stimulus
+#' and not the recording. If they say that trials differ in length, but spikes
+#' lie outside them, you must pass `span`. If the spikes do stop at these
+#' limits, `span` does not reach beyond them. While you analyse such a column as
+#' the stimulus, it limits nothing.
 #'
 #' @section Dropouts:
-#' A stretch without spikes counts as not recorded if, at the rates seen
-#' elsewhere, its chance is below one in a million. Each unit is tested, and so
-#' are all the units of a session together. A warning and `print()` name the
-#' trials.
+#' A *dropout* is a stretch of time in which a unit was lost, as when an
+#' electrode moves. Counting it as zero spikes would give wrong results. So a
+#' stretch without spikes is marked as not recorded if, at the rates seen
+#' elsewhere, its chance is below one in a million. Each unit is tested alone,
+#' and all the units of a session are tested together. A warning names the
+#' trials that were marked, and so does `print()`.
 #'
 #' The test allows for a rate that depends on the time in the trial and on the
-#' labels, and for bursts and drift, so a sparse or suppressed cell keeps its
-#' zeros. It cannot find the loss of fewer than about 25 spikes.
+#' labels, and for bursts and slow drift. So a unit that fires rarely, or that a
+#' stimulus suppresses, keeps its zeros. The test cannot find a loss of fewer
+#' than about 25 spikes.
 #'
-#' A loss is a few long stretches: up to two for a unit, and four for a whole
-#' recording. Silences that keep coming back are taken for the cell's or the
-#' network's own states, with a message, unless one is far longer than the rest.
-#' So remove any scattered trials that you know were not recorded.
+#' The test expects a loss to be a few long stretches: up to two for one unit,
+#' and up to four for a whole recording. Silences that keep coming back are
+#' taken as real states of the neuron or the network, unless one is far longer
+#' than the rest, and a message says so. If you know that scattered trials were
+#' not recorded, remove them yourself.
 #'
-#' Each analysis decides afresh, with the labels that the trials have by then. A
-#' silence counts as zeros if the label being analysed explains it. So it does
-#' if any label that returns to its values explains it, such as a light that
-#' goes on and off. A label that only counts up, such as the number of a block,
-#' tells the time and excuses nothing else. To keep every silence, pass
-#' `keep_silence = TRUE`.
+#' Each analysis judges the marked stretches again, with the labels that the
+#' trials have by then. A silence counts as zero spikes if the label being
+#' analysed explains it. It also does if it is explained by any label that
+#' returns to its earlier values, such as a light that goes on and off. A label
+#' that only counts up, such as the number of a block, could explain any
+#' dropout, so it is used only when it is the label being analysed. To take
+#' every silence as real, pass `keep_silence = TRUE`.
 #'
 #' @section Precision and limits:
-#' Aligned times and window edges are rounded to 1 ns, so that rounding error
-#' neither separates equal latencies nor moves a spike across an edge. A session
-#' clock in seconds that passes about 26 days, such as Unix time, holds less
-#' precision than that; times are then rounded to the power of ten that it does
-#' hold, and `print()` says so.
+#' Times from the onset and the edges of windows are rounded to 1 ns, so that
+#' rounding error neither separates equal latencies nor moves a spike across an
+#' edge. A session's clock in seconds that passes about 26 days, such as Unix
+#' time, is less precise than that. Times are then rounded to the power of ten
+#' that the clock does hold, and `print()` says so.
 #'
-#' Times must lie within 1,000,000 s of their onset. Overlapping trials may copy
-#' spikes up to ten times their number, or to 50 million if that is more.
+#' Times must lie within 1,000,000 s of their onset. Where trials overlap, a
+#' spike is copied into each of them. The copies may number 50 million, or ten
+#' times the spikes if that is more.
 #'
 #' @param spikes,trials Data frames; see "The two tables".
-#' @param span Two numbers: the start and end of every trial's recorded span, in
-#'   seconds from its onset, whatever `time_unit` is.
-#' @param time_unit The unit of `time`, `onset`, `t_start` and `t_stop`: `"s"`,
-#'   `"ms"`, `"us"` or `"samples"`. `NULL` means seconds, but refuses times that
-#'   look like milliseconds or samples: chiefly, trials of 20 s or more in which
-#'   no unit reaches 0.5 spikes/s. With under 20 spikes it may not tell.
-#' @param sample_rate Samples per second, for `time_unit = "samples"`.
-#' @param units A vector of every unit's name, in the order wanted, or a data
-#'   frame with a `unit` column and anything else known of each.
+#' @param span Two numbers: the start and end of every trial's recorded span.
+#'   They are in seconds from the onset, whatever `time_unit` is.
+#' @param time_unit String: the unit of `time`, `onset`, `t_start` and `t_stop`.
+#'   It is `"s"`, `"ms"`, `"us"` or `"samples"`. `NULL` means seconds, but
+#'   refuses times that look like milliseconds or samples. The main sign of
+#'   those is that trials last 20 s or more and no unit reaches 0.5 spikes/s.
+#'   With fewer than 20 spikes, a wrong unit may go unnoticed.
+#' @param sample_rate Number of samples a second, for `time_unit = "samples"`.
+#' @param units A vector of every unit's name, in the order that you want. Or a
+#'   data frame with a `unit` column, and anything else that is known of each
+#'   unit.
 #' @param columns A named character vector for tables whose columns have other
-#'   names, such as `c(unit = "cluster_id", time = "t")`. Several may make one
-#'   id, as in `c(unit = "channel", unit = "unit")`, and `c(ignore = "depth")`
-#'   leaves a column out.
-#' @param keep_silence Take every stretch without spikes for real silence? See
-#'   "Dropouts" in [spike_trials()].
-#' @return An object of class `spike_trials`: a plain list that can be kept with
-#'   [saveRDS()]. Its data frames `units` and `trials` (times in seconds) are
-#'   yours to read, and label columns may be added to `trials`. Get the spikes
-#'   with [as.data.frame()].
+#'   names, such as `c(unit = "cluster_id", time = "t")`. Several columns may
+#'   make one id, as in `c(unit = "channel", unit = "unit")`. To leave a column
+#'   out, pass `c(ignore = "depth")`.
+#' @param keep_silence `TRUE` to take every stretch without spikes as real
+#'   silence. See "Dropouts" in [spike_trials()].
+#' @return An object of class `spike_trials`. It is a plain list that can be
+#'   kept with [saveRDS()]. You may read its data frames `units` and `trials`,
+#'   whose times are in seconds, and add columns of labels to `trials`. To get
+#'   the spikes back, use [as.data.frame()].
 #' @seealso [read_spikes()], [spike_counts()], [subset.spike_trials()],
 #'   [realign()] and [plot.spike_trials()].
 #' @examples
@@ -185,8 +218,8 @@ check_spike_trials <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (inherits(x, "signal_trials")) {
     abort_infobound(c(
       "This needs spikes, but {.arg {arg}} holds sampled signals.",
-      i = "Signals go to {.fn bbmi_scan}, {.fn signal_values}, the decoders,
-           {.fn mi_pairs}, {.fn mi_timing} and {.fn mi_transfer}."
+      i = "Signals go to {.fn bbmi_scan}, {.fn signal_values}, and the
+           other functions that {.fn signal_trials} lists in its help."
     ), call = call)
   }
   check_recording(x, arg, call)

@@ -115,3 +115,22 @@ test_that("compression is known by a file's contents, not its name", {
     expect_identical(read_spikes(path, onsets, c(0, 1)), expected)
   }
 })
+
+test_that("a column with no heading is dropped only if it can be row names", {
+  trials <- as_lines(onsets, ",")
+  # The unit's heading is missing, and the times are whole and distinct.
+  short <- c("time", "1125\t2", "1500\t10", "3250\t2")
+  expect_refusal(read(short, trials), "lacks\\s+a\\s+heading")
+  late <- c("time", paste0(c(1:150, 1:150), "\t", 1:300 / 100))
+  expect_refusal(read(late, trials), "lacks\\s+a\\s+heading")
+
+  unheaded <- c(",time", as_lines(session, ",")[-1])
+  expect_refusal(read(unheaded, trials), "column_1")
+  expect_identical(
+    read(unheaded, trials, columns = c(unit = "column_1")), expected
+  )
+  for (names in list(c(7, 2, 40), c(0, 1, 0), c("a", "b", "c"))) {
+    named <- paste0(c("", names), ",", as_lines(session, ","))
+    expect_identical(read(named, trials), expected)
+  }
+})

@@ -173,3 +173,13 @@ test_that("an array that is larger than its values is refused at once", {
     expect_refusal(read_mat(path), "fewer\\s+values")
   }
 })
+
+test_that("a cell array that holds itself is refused", {
+  skip_if_not_installed("hdf5r")
+  path <- mat73_file(function(file) {
+    add_group(file, "#refs#/s", rate = 5)
+    add_cells(file, "#refs#/s/inner", c("s", "s"), 1:2)
+    add_cells(file, "outer", c("s", "s"), 1:2)
+  })
+  expect_refusal(read_mat(path), "holds itself")
+})

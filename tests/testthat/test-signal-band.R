@@ -30,8 +30,48 @@ test_that("an onset is smeared as far as is said, and edges are not recorded", {
   expect_output(print(filtered), paste("smears an onset by", signif(reach, 2)))
   power <- as.data.frame(filtered)
   expect_lt(max(power$value[power$time < 2 - reach]), 0.5 * 0.03^2)
-  holed <- band_of(replace(wave, 1501, NA), c(20, 30))
-  expect_identical(is.na(holed$value), abs(holed$time - 3) < reach + 1e-9)
+  holed <- band_of(replace(wave, 1401:1601, NA), c(20, 30))
+  expect_identical(
+    is.na(holed$value), abs(holed$time - 3) < 0.2 + reach + 1e-9
+  )
+})
+
+test_that("short gaps cost little, and what is kept has the right amplitude", {
+  withr::local_seed(1)
+  gone <- replace(runif(2000) < 0.03, c(1, 2000), FALSE)
+  for (band in list(c(4, 8), c(20, 30), c(30, 50), c(60, 120), c(170, 200))) {
+    for (frequency in c(band, sqrt(prod(band)))) {
+      wave <- cos(2 * pi * frequency * time + 1) + 10 * time
+      whole <- band_of(wave, band)
+      holed <- band_of(replace(wave, gone, NA), band)
+      error <- sqrt(2 * holed$value) - sqrt(2 * whole$value)
+      # A sample at a wave's peak counts for twice its share of the weight.
+      expect_lt(max(abs(error), na.rm = TRUE), 2 * 0.025)
+      expect_lt(mean(is.na(error)), if (band[2] > 50) 0.5 else 0.05)
+    }
+  }
+})
+
+test_that("a dropped frame is filtered as a missing sample is", {
+  withr::local_seed(1)
+  gone <- seq_along(time) %in% sample(100:1900, 60)
+  noise <- rnorm(2000)
+  dropped <- as.data.frame(signal_band(
+    signal_trials(t(noise[!gone]), 1, time = time[!gone]), c(20, 30)
+  ))
+  holed <- band_of(replace(noise, gone, NA), c(20, 30))
+  kept <- !round(500 * holed$time + 1) %in% which(gone)
+  expect_equal(dropped$value, holed$value[kept])
+  expect_lt(mean(is.na(dropped$value)), 0.01)
+})
+
+test_that("each trial of each channel is filtered by itself", {
+  withr::local_seed(1)
+  values <- array(rnorm(7 * 2000 * 3), c(7, 2000, 3))
+  values[2, 300:400, 1] <- values[5, , 2] <- values[7, 900, 3] <- NA
+  alone <- apply(values, c(1, 3), \(own) band_of(own, c(20, 30))$value)
+  together <- signal_band(signal_trials(values, 1:7, 500), c(20, 30))
+  expect_equal(as.data.frame(together)$value, c(alone))
 })
 
 test_that("a band is not filtered across a gap in a session", {

@@ -62,3 +62,16 @@ test_that("a row of totals or of units is not a trial", {
   named <- data.frame(trial = c("1", "2", "catch"))
   expect_equal(one_unit(0.1, "catch", named)$n_trials, 3)
 })
+
+test_that("a name is one name in either of its Unicode forms", {
+  forms <- c("caf\u00e9", "cafe\u0301")
+  trials <- data.frame(trial = 1:2, stimulus = forms)
+  for (unit in list(forms, factor(forms))) {
+    x <- spike_trials(data.frame(unit, trial = 1:2, time = 0.5), trials, 0:1)
+    expect_identical(x$units$unit, forms[1])
+    expect_identical(x$trials$stimulus, forms[c(1, 1)])
+    expect_identical(spike_counts(x[forms[2]], 0:1)$count, c(1L, 1L))
+  }
+  path <- spike_text_file(c("unit,time", paste0(forms, ",", 1:2)))
+  expect_identical(levels(read_spike_times(path)$unit), forms[1])
+})
