@@ -35,7 +35,10 @@ read_delimited <- function(path, keys, style, arg, call) {
   } else {
     text_cells(path, header, style, arg, call)
   }
-  if (header$doubtful) check_row_numbers(cells[[1]], path, call)
+  # With a row for each spike, only the times could pass for row names.
+  if (header$doubtful && !any(time[-2])) {
+    check_row_numbers(cells[[1]], path, call)
+  }
   name_cells(cells, header$names, path, call)
 }
 

@@ -203,8 +203,8 @@ check_row_numbers <- function(first, path, call) {
   numbers <- sort(row_numbers(first))
   if (!numbers[1] %in% 0:1 || any(diff(numbers) != 1)) {
     abort_infobound(c(
-      "In {.file {path}}, the rows have one field more than the header, and it is
-       not clear which column lacks a heading.",
+      "In {.file {path}}, the rows have one field more than the header, and it
+       is not clear which column lacks a heading.",
       i = "Give every column a heading. In R, write the file with
            {.code row.names = FALSE} or {.code col.names = NA}."
     ), call = call)

@@ -46,15 +46,16 @@ delimited file of it, or just a vector of stimuli. For lists and rasters
 its rows are in the order of their trials, unless those are named by the
 table's trial ids.}
 
-\item{span}{Two numbers: the start and end of every trial's recorded span, in
-seconds from its onset, whatever \code{time_unit} is.}
+\item{span}{Two numbers: the start and end of every trial's recorded span.
+They are in seconds from the onset, whatever \code{time_unit} is.}
 
-\item{time_unit}{The unit of \code{time}, \code{onset}, \code{t_start} and \code{t_stop}: \code{"s"},
-\code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} means seconds, but refuses times that
-look like milliseconds or samples: chiefly, trials of 20 s or more in which
-no unit reaches 0.5 spikes/s. With under 20 spikes it may not tell.}
+\item{time_unit}{String: the unit of \code{time}, \code{onset}, \code{t_start} and \code{t_stop}.
+It is \code{"s"}, \code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} means seconds, but
+refuses times that look like milliseconds or samples. The main sign of
+those is that trials last 20 s or more and no unit reaches 0.5 spikes/s.
+With fewer than 20 spikes, a wrong unit may go unnoticed.}
 
-\item{sample_rate}{Samples per second, for \code{time_unit = "samples"}.}
+\item{sample_rate}{Number of samples a second, for \code{time_unit = "samples"}.}
 
 \item{units}{A vector of the units' names, in order, if \code{x} does not hold
 them, or a data frame with a \code{unit} column and anything else known of each.
@@ -63,8 +64,8 @@ Its rows are matched by name if \code{x} has any of their names.}
 \item{bin_width, start}{A raster's bin width, and the time from the onset at
 which its first bin starts, in \code{time_unit}.}
 
-\item{keep_silence}{Take every stretch without spikes for real silence? See
-"Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
+\item{keep_silence}{\code{TRUE} to take every stretch without spikes as real
+silence. See "Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
 }
 \value{
 A \link{spike_trials} object.
@@ -76,11 +77,13 @@ those of a MATLAB file from \code{\link[=read_mat]{read_mat()}}.
 \section{Lists}{
 
 A list of numeric vectors is one unit, with a vector of spike times for each
-trial. A list of such lists is several units. If \code{trials} has an \code{onset}
-column, a list of numeric vectors is instead several units, each with its
-times on the session's clock; if there are as many vectors as trials, \code{units}
-must say which is meant. A list's names are the units' names. Vectors that
-are padded to one length with a number, such as 0, are an error.
+trial. A list of such lists is several units, and its names are their names.
+Vectors that are padded to one length with a number, such as 0, are an error.
+
+If \code{trials} has an \code{onset} column, a list of numeric vectors is read
+differently. Each vector is then one unit, with its times on the session's
+clock. If there happen to be as many vectors as trials, pass \code{units} to say
+which you mean.
 
 MATLAB's cell arrays, from \code{\link[=read_mat]{read_mat()}}, are read as such lists. One with two
 dimensions holds units by trials, or trials by units if only that fits
@@ -95,11 +98,12 @@ array of trials by bins by units. Spikes are placed at the centres of their
 bins, so choose windows made of whole bins. \code{NA} at either end of a row marks
 time that was not recorded. Rasters may hold up to 50 million spikes.
 
-With \code{bin_width}, a list holds a raster for each unit. If its length fits
-\code{trials} and its matrices' rows do not, it holds a matrix for each trial
-instead, with a row for each unit and a column for each bin. Such trials may
-differ in length. Their matrices are read the other way round if only that
-fits \code{units}, or gives every trial the same units.
+If you pass \code{bin_width} with a list, each element is one unit's raster. The
+list may instead hold a matrix for each trial, with a row for each unit and a
+column for each bin. It is read so when it has as many elements as there are
+trials, and its matrices do not have a row for each trial. Such trials may
+differ in length. Their matrices are transposed if that is the only way to
+fit \code{units}, or to give every trial the same number of units.
 }
 
 \section{Data frames}{

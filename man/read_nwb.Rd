@@ -36,55 +36,76 @@ delimited file, with times on the file's clock.}
 \item{unit_name}{The name of the units' column that names them. By default
 \code{"unit_name"} or \code{"id"}, whichever first tells them apart, or else the row.}
 
-\item{na.rm}{Leave out trials that lack an onset, a start or a stop, such as
-aborted ones?}
+\item{na.rm}{\code{TRUE} to leave out trials that lack an onset, a start or a
+stop, such as aborted ones. Otherwise a missing time that is needed is an
+error.}
 
 \item{time_unit}{The unit of the file's times, if it breaks the standard and
 they are not in seconds: \code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} refuses
 times that look so; \code{"s"} does not.}
 
-\item{sample_rate}{Samples per second, for \code{time_unit = "samples"}.}
+\item{sample_rate}{Number of samples a second, for \code{time_unit = "samples"}.}
 
 \item{units_table}{The name or path of the units table. By default the main
 one, \code{"units"}, or else the only one.}
 
-\item{invalid_times}{Which units lose an interval of the file's
-\code{invalid_times}. With \code{"tagged"}, those of the probe, shank or electrode
-group that its tags name, or all if they name none. Or \code{"all"}, or
-\code{"none"}.}
+\item{invalid_times}{String: which units lose an interval that the file lists
+in \code{invalid_times}. With \code{"tagged"}, it is the units of the probe, shank or
+electrode group that the interval's tags name, or all units if the tags
+name none. With \code{"all"} every unit loses it, and with \code{"none"} no unit
+does.}
 
-\item{keep_silence}{Take every stretch without spikes for real silence? See
-"Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
+\item{keep_silence}{\code{TRUE} to take every stretch without spikes as real
+silence. See "Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
 }
 \value{
 A \link{spike_trials} object.
 }
 \description{
-Reads the units table of a Neurodata Without Borders 2 file, and cuts the
-spikes into trials. It needs the package hdf5r.
+Makes a recording from a Neurodata Without Borders 2 file. It reads the
+spikes in the file's table of units, and cuts them into the file's trials. It
+needs the package hdf5r. Print the result to see which column was taken as
+time zero, and whether anything was left out.
 }
-\details{
-A trial is recorded from its \code{start_time} to its \code{stop_time}, unless \code{span}
-is given and the file has spikes between its trials. A unit counts only
-within its \code{obs_intervals}, outside the file's \code{invalid_times}, and outside
-any dropouts (see \code{\link[=spike_trials]{spike_trials()}}).
+\section{What counts as recorded}{
 
-Spikes and trials must share one clock that runs through the session. Trials
-that all start together are an error. A unit whose spike times start again
-gives a warning, or an error if the trials show that its clock was reset.
+By default, a trial is recorded from its \code{start_time} to its \code{stop_time}. If
+you pass \code{span}, that is used instead. But some files hold only the spikes
+within their trials, and then the time outside a trial still counts as not
+recorded.
 
-Columns with one plain value in each row become labels of the trials, or
-columns of \code{x$units}; \code{print()} names those that do not. A column that points
-into a list of values gives those values. One that points into a table gives
-that table's columns, as in \code{electrodes_location}. Tags are joined by commas.
-A column whose name has another meaning in \code{\link[=spike_trials]{spike_trials()}} gets the prefix
+A unit counts as recorded only within its \code{obs_intervals}, which say when it
+was observed. It does not count during the file's \code{invalid_times}, or during
+a dropout (see \code{\link[=spike_trials]{spike_trials()}}).
+}
+
+\section{Labels and other columns}{
+
+Every column with one plain value in each row is read. Those of the trials
+become labels, and those of the units become columns of \code{x$units}. \code{print()}
+names the columns that could not be read.
+
+A column that points into a list of values gives those values. One that
+points into another table gives that table's columns, with names such as
+\code{electrodes_location}. A row's tags are joined by commas. A column whose name
+has another meaning in \code{\link[=spike_trials]{spike_trials()}}, such as \code{unit}, gets the prefix
 \code{nwb_}.
-
-Times stored in single precision are coarse: 0.24 ms apart after an hour. A
-unit's spikes that lie within that error of one latency, and apart from the
-others, are given one time, so that the error cannot tell early trials from
-late ones. \code{print()} gives the precision.
 }
+
+\section{Clocks and precision}{
+
+Spikes and trials must share one clock that runs through the session, so it
+is an error if all trials start at the same time. If a unit's spike times go
+back and start again, you get a warning, or an error if the trials show that
+its clock was reset.
+
+Some files store times in single precision, which is coarse: after an hour,
+the possible times are 0.24 ms apart. The error grows through the session, so
+it could tell early trials from late ones. To prevent that, a unit's spikes
+get one common latency if they lie within that error of each other and apart
+from its other spikes. \code{print()} gives the precision.
+}
+
 \examples{
 if (requireNamespace("hdf5r", quietly = TRUE)) {
   # A file with just the parts that are read

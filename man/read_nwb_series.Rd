@@ -18,7 +18,7 @@ standard and they are not in seconds: \code{"ms"}, \code{"us"} or \code{"samples
 refuses timestamps that look so: 20 or more that are evenly 2 s or more
 apart, or that are 0.5 s or more apart for over a day. \code{"s"} does not.}
 
-\item{sample_rate}{Samples per second, for \code{time_unit = "samples"}.}
+\item{sample_rate}{Number of samples a second, for \code{time_unit = "samples"}.}
 }
 \value{
 A data frame with \code{time} in seconds, and the tracked variables. The

@@ -33,17 +33,19 @@ delimited file, with times on the file's clock.}
 
 \item{span}{Two numbers: the time to keep around every onset, in seconds.}
 
-\item{na.rm}{Leave out trials that lack an onset, a start or a stop, such as
-aborted ones?}
+\item{na.rm}{\code{TRUE} to leave out trials that lack an onset, a start or a
+stop, such as aborted ones. Otherwise a missing time that is needed is an
+error.}
 
 \item{time_unit}{String: the unit of the times in the file and in \code{trials},
 if it breaks the standard and they are not in seconds: \code{"ms"} or \code{"us"}.
 \code{NULL} refuses timestamps that look so; \code{"s"} does not.}
 
-\item{invalid_times}{Which units lose an interval of the file's
-\code{invalid_times}. With \code{"tagged"}, those of the probe, shank or electrode
-group that its tags name, or all if they name none. Or \code{"all"}, or
-\code{"none"}.}
+\item{invalid_times}{String: which units lose an interval that the file lists
+in \code{invalid_times}. With \code{"tagged"}, it is the units of the probe, shank or
+electrode group that the interval's tags name, or all units if the tags
+name none. With \code{"all"} every unit loses it, and with \code{"none"} no unit
+does.}
 }
 \value{
 A \link{signal_trials} object.

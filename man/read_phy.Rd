@@ -24,8 +24,8 @@ read_phy(
 each trial: its \code{onset} on the recording's clock, its labels, and anything
 else that \code{\link[=spike_trials]{spike_trials()}} takes.}
 
-\item{span}{Two numbers: the start and end of every trial's recorded span, in
-seconds from its onset, whatever \code{time_unit} is.}
+\item{span}{Two numbers: the start and end of every trial's recorded span.
+They are in seconds from the onset, whatever \code{time_unit} is.}
 
 \item{groups}{The labels of the clusters to keep, such as \code{"good"}. By
 default, all but \code{"noise"}.}
@@ -37,12 +37,12 @@ something else.}
 \item{sample_rate}{Samples per second, instead of the rate in \code{params.py}.}
 
 \item{columns}{A named character vector for tables whose columns have other
-names, such as \code{c(unit = "cluster_id", time = "t")}. Several may make one
-id, as in \code{c(unit = "channel", unit = "unit")}, and \code{c(ignore = "depth")}
-leaves a column out.}
+names, such as \code{c(unit = "cluster_id", time = "t")}. Several columns may
+make one id, as in \code{c(unit = "channel", unit = "unit")}. To leave a column
+out, pass \code{c(ignore = "depth")}.}
 
-\item{keep_silence}{Take every stretch without spikes for real silence? See
-"Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
+\item{keep_silence}{\code{TRUE} to take every stretch without spikes as real
+silence. See "Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
 
 \item{revision}{String: the newest ALF revision to read, such as
 \code{"2024-05-06"}, or \code{""} for the files outside any revision.}
@@ -56,28 +56,46 @@ A \link{spike_trials} object. Units are named by their cluster id, or by
 \code{si_unit_id} if SpikeInterface exported them and all still have one.
 }
 \description{
-Reads the sorted spikes in a folder and cuts them into trials.
+Makes a recording from the folder that a spike sorter wrote. Each of the
+sorter's clusters becomes a unit, and its spikes are cut into trials at the
+onsets that you give. By default, clusters that are labelled as noise are
+left out, and a message says how many.
 }
-\details{
-Times come from \code{spike_times.npy}, clusters from \code{spike_clusters.npy} (or,
-before any curation, \code{spike_templates.npy}), and the sampling rate from
-\code{params.py}, which is read as text and never run.
-A spike that repeats the cluster and time of another is an artefact of
-sorting; such copies are dropped, and counted by \code{print()}.
+\section{Phy and Kilosort}{
 
-In the ALF layout, times come from \code{spikes.times.npy}, in seconds, and
-clusters from \code{spikes.clusters.npy}. The clusters' \code{channels}, \code{depths} and
-\code{amps} become columns of \code{x$units}. Names may have a namespace or extra
-parts, as in \verb{_phy_spikes.times.9198edcd.npy}. Each file is taken from the
-newest revision that has it, which is a folder such as \verb{#2024-05-06#}. What
-is known of the clusters is never taken from an older revision than they are.
+The spikes' times come from \code{spike_times.npy}. Their clusters come from
+\code{spike_clusters.npy} or, if nobody has curated the sorting, from
+\code{spike_templates.npy}. The sampling rate comes from \code{params.py}, which is
+read as text and never run.
 
-Every table such as \code{cluster_group.tsv} gives columns of \code{x$units}, in lower
-case. \code{group} is the curator's label or, where there is none, Kilosort's, or
-else \code{"unsorted"}. A folder with both also gives them apart, as \code{curated} and
-\code{kslabel}. A label with no spikes, which merging leaves behind, is not a
-unit. A message says how many clusters were left out.
+Two spikes with the same cluster and time are an artefact of sorting. Only
+one is kept, and \code{print()} says how many copies were dropped.
 }
+
+\section{What is known of each cluster}{
+
+Each table in the folder, such as \code{cluster_group.tsv}, adds its columns to
+\code{x$units}, with their names in lower case. The column \code{group} has the label
+that the curator gave. Where there is none it has Kilosort's label, or else
+\code{"unsorted"}. If the folder has both kinds of label, they are also given
+apart, as \code{curated} and \code{kslabel}. A cluster that is listed but has no
+spikes, as happens after merging, does not become a unit.
+}
+
+\section{ALF}{
+
+ALF is the International Brain Laboratory's way of naming files. Times come
+from \code{spikes.times.npy}, in seconds, and clusters from \code{spikes.clusters.npy}.
+The clusters' \code{channels}, \code{depths} and \code{amps} become columns of \code{x$units}.
+File names may have a prefix or extra parts, as in
+\verb{_phy_spikes.times.9198edcd.npy}.
+
+A \emph{revision} is a subfolder of newer files, with a name such as
+\verb{#2024-05-06#}. Each file is taken from the newest revision that has it. But
+columns that describe the clusters are left out if they are older than the
+clusters themselves, whose numbers may have changed.
+}
+
 \examples{
 # A small folder, as a sorter would write it
 folder <- tempfile()

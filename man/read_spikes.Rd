@@ -24,90 +24,110 @@ read_spikes(
 bzip2 or xz. \code{trials} may also be a data frame or, for spikes with a row
 for each trial, a vector of stimuli or \code{NULL}.}
 
-\item{span}{Two numbers: the start and end of every trial's recorded span, in
-seconds from its onset, whatever \code{time_unit} is.}
+\item{span}{Two numbers: the start and end of every trial's recorded span.
+They are in seconds from the onset, whatever \code{time_unit} is.}
 
-\item{time_unit}{The unit of \code{time}, \code{onset}, \code{t_start} and \code{t_stop}: \code{"s"},
-\code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} means seconds, but refuses times that
-look like milliseconds or samples: chiefly, trials of 20 s or more in which
-no unit reaches 0.5 spikes/s. With under 20 spikes it may not tell.}
+\item{time_unit}{String: the unit of \code{time}, \code{onset}, \code{t_start} and \code{t_stop}.
+It is \code{"s"}, \code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} means seconds, but
+refuses times that look like milliseconds or samples. The main sign of
+those is that trials last 20 s or more and no unit reaches 0.5 spikes/s.
+With fewer than 20 spikes, a wrong unit may go unnoticed.}
 
-\item{sample_rate}{Samples per second, for \code{time_unit = "samples"}.}
+\item{sample_rate}{Number of samples a second, for \code{time_unit = "samples"}.}
 
-\item{units}{A vector of every unit's name, in the order wanted, or a data
-frame with a \code{unit} column and anything else known of each.}
+\item{units}{A vector of every unit's name, in the order that you want. Or a
+data frame with a \code{unit} column, and anything else that is known of each
+unit.}
 
 \item{columns}{A named character vector for tables whose columns have other
-names, such as \code{c(unit = "cluster_id", time = "t")}. Several may make one
-id, as in \code{c(unit = "channel", unit = "unit")}, and \code{c(ignore = "depth")}
-leaves a column out.}
+names, such as \code{c(unit = "cluster_id", time = "t")}. Several columns may
+make one id, as in \code{c(unit = "channel", unit = "unit")}. To leave a column
+out, pass \code{c(ignore = "depth")}.}
 
-\item{dec}{The decimal mark, \code{"."} or \code{","}. By default either is read, and
-times that could be read both ways, such as \verb{1,234}, are an error.}
+\item{dec}{String: the decimal mark, \code{"."} or \code{","}. By default either is
+accepted, and a time that could be read both ways, such as \verb{1,234}, is an
+error.}
 
-\item{encoding}{\code{"UTF-8"} or \code{"Latin-1"}.}
+\item{encoding}{String: the encoding of a text file, \code{"UTF-8"} or
+\code{"Latin-1"}.}
 
-\item{keep_silence}{Take every stretch without spikes for real silence? See
-"Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
+\item{keep_silence}{\code{TRUE} to take every stretch without spikes as real
+silence. See "Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
 
 \item{sep}{String: the character that separates the fields. By default it is
 the comma, semicolon, tab, bar or space that separates the header's.}
 
 \item{skip}{Whole number of lines above the header. By default the header is
-looked for. If the two files differ in \code{sep}, \code{skip} or \code{dec}, name the one
-that is meant, as in \code{skip = c(trials = 2)}.}
+looked for. If the two files differ in \code{sep}, \code{skip} or \code{dec}, name the
+file that you mean, as in \code{skip = c(trials = 2)}.}
 }
 \value{
 A \link{spike_trials} object.
 }
 \description{
-Reads the two tables of \code{\link[=spike_trials]{spike_trials()}} from files separated by commas,
-semicolons, tabs or spaces, or from Excel workbooks.
+Makes a recording from two files: a table of spikes and a table of trials.
+\code{\link[=spike_trials]{spike_trials()}} describes their columns. The files may be Excel workbooks,
+or text that is separated by commas, semicolons, tabs, bars or spaces. Print
+the result to check that it has the units, trials and labels that you expect.
 }
 \section{Tables}{
 
-A table needs a header, which may be a comment, as NumPy writes it. It is
-found by the names of its columns, among the first 100 lines. Titles above
-it, blank rows and row names are passed over, and column names are put in
-lower case. Unit and trial ids stay as written, so that units \code{1.1} and
-\code{1.10} are two; a warning points out names that differ only in letter case or
-spaces. A label becomes numeric only if no two of its values would merge. An
-empty label, \code{NA}, \code{NaN}, \code{n/a} or an Excel error such as \verb{#N/A} is missing.
+A table needs a header: a line that names its columns. The header is looked
+for among the first 100 lines, and it may be written as a comment, as NumPy
+does. Titles above it and blank rows are passed over. Column names are put in
+lower case.
+
+A first column with no heading is passed over if it holds row names, as R and
+pandas write them. If its values repeat in a way that row names do not, it is
+kept as \code{column_1}. If the header is one name short, and the first column
+could as well hold times or ids, you are asked to give every column a
+heading.
+
+The ids of units and trials stay as they are written, so \code{1.1} and \code{1.10} are
+two units. A warning points out names that differ only in letter case or
+spaces. A label becomes numeric only if no two of its values would then be
+equal. A label is missing if it is empty, \code{NA}, \code{NaN}, \code{n/a}, or an Excel
+error such as \verb{#N/A}.
+
 A row that cannot be read is an error, and so is a damaged file.
 }
 
 \section{Workbooks}{
 
-A workbook needs the packages readxl and xml2. Its sheet is the one that is
-called \code{spikes} or \code{trials}, or else the only one with the right columns, so
-one workbook may hold both tables.
+Reading a workbook needs the packages readxl and xml2. The sheet that is read
+is the one called \code{spikes} or \code{trials}, or else the only one with the right
+columns. So one workbook may hold both tables.
 \itemize{
 \item Ids and labels have the 15 digits that Excel shows.
-\item Cells that are formatted as times, such as \code{01:02.500}, are read as that
+\item A cell that is formatted as a time, such as \code{01:02.500}, is read as that
 length of time, whatever \code{time_unit} is.
-\item A date is a label such as \code{2024-01-05}. It cannot be a spike's time or an
-onset.
+\item A date becomes a label such as \code{2024-01-05}. It cannot be a spike's time or
+an onset.
 \item A cell that is merged over several rows gives its value to each of them.
 \item An Excel error in place of a time or an id is an error here too, and so is
 a formula that was saved without its value.
 }
 
-In the older \code{.xls} format, errors and merged cells look empty.
+In the older \code{.xls} format, errors and merged cells look empty, so save such
+a workbook as \code{.xlsx}.
 }
 
 \section{A row for each trial}{
 
-The spikes may instead have a row for each trial, and need no \code{trials}:
+The file of spikes may instead have a row for each trial. It then shows the
+trials with no spike too, so \code{trials} is optional. The times may be laid out
+in three ways:
 \itemize{
-\item in numbered columns, such as \code{spike1} and \code{spike2}, with empty cells where
-a trial has no more;
-\item in a column \code{times} or \code{spike_times}, whose cells list them, or from which
-they run on to the end of the row;
-\item with no header, as one line of times for each trial. An empty line is a
-trial with no spike.
+\item They are in numbered columns, such as \code{spike1} and \code{spike2}, with empty
+cells where a trial has no more spikes.
+\item They are in a column called \code{times} or \code{spike_times}. Each of its cells
+lists a trial's times, or else the times run on from that column to the end
+of the row.
+\item The file has no header, and each line lists one trial's times. An empty
+line is a trial with no spike.
 }
 
-Rows with no \code{trial} are in the order of \code{trials}.
+If the rows have no \code{trial} column, they must be in the order of \code{trials}.
 }
 
 \examples{

@@ -33,17 +33,18 @@ to subtract. The default is suite2p's. With 0, \code{Fneu.npy} is not needed.}
 clock of the onsets.}
 }
 \value{
-A \link{signal_trials} object. \code{x$units} has each cell's \code{roi}, counted
+A \link{signal_trials} object. \code{x$units} has each unit's \code{roi}, counted
 from 0 as in suite2p, and the classifier's \code{probability} that it is a cell.
 Units are named by \code{roi}. If there are several planes, they also have a
 \code{plane}, and names such as \code{"plane1_12"}.
 }
 \description{
-Reads the fluorescence of the cells that suite2p found, corrects it for
-neuropil, and keeps the frames that lie in trials.
+Reads the fluorescence of the neurons that suite2p found, and keeps the
+frames that lie in trials. It subtracts the neuropil, which is the glow of
+the tissue around each neuron.
 }
 \details{
-A cell's trace is its row of \code{F.npy}, less \code{neuropil} times its row of
+A unit's trace is its row of \code{F.npy}, less \code{neuropil} times its row of
 \code{Fneu.npy}. Only the regions that \code{iscell.npy} marks as cells are read, and a
 message says how many were left out. The frame rate must be given, because
 suite2p keeps it in a Python pickle, which can run code and is never opened.

@@ -24,12 +24,13 @@ Measures every spike or sample, and each trial's recorded span, from an event
 that comes at a different time in each trial, such as a movement or a reward.
 }
 \details{
-The labels stay as they are, so a reaction time can still be analysed. That
-includes the times of other events: before you align to a second one,
-subtract the first from it.
+The labels are not changed, so you can still analyse a reaction time. Labels
+that hold the times of other events are not changed either. To align the
+result to a second event, first subtract the first event's time from that
+label.
 }
 \examples{
-# The cell fires just before each movement.
+# The neuron fires just before each movement.
 set.seed(1)
 movement <- runif(40, 0.3, 0.7)
 trains <- lapply(movement, function(at) at - runif(5, 0, 0.05))

@@ -20,26 +20,49 @@ in the square of the signal's unit. \code{"phase"} is in radians, from \code{-pi
 A \link{signal_trials} object.
 }
 \description{
-Filters every channel, and keeps the band's power or phase at each sample.
-The result is a recording like any other.
+Use this to ask whether a rhythm, such as gamma in a field potential, carries
+information. It filters every channel to a band of frequencies, and replaces
+each sample by the rhythm's power or phase at that moment. The result is a
+recording, which you analyse like any other.
 }
 \details{
-The filter passes all of the power at the band's geometric centre, and half
-of it at the band's two ends. It falls away as a Gaussian curve does, so it
-does not ring, and it shifts nothing in time.
+The filter passes all of the power at the band's centre, which is the
+geometric mean of its two ends, and half of the power at those ends. It falls
+away smoothly, as a Gaussian curve does. So it does not ring after a sudden
+change, and it shifts nothing in time.
 }
 \section{How far an onset is smeared}{
 
-Any filter mixes each sample with its neighbours on both sides, and the
-narrower the band, the further it reaches. This one has 95\% of its weight
-within 0.52 s divided by the band's width in Hz, if the band is narrow, and
-somewhat more if not: 0.16 s for a band from 8 to 12 Hz. So information can
-seem to come that much before its cause, and a very strong response more.
-\code{print()} gives the reach for your band.
+Any filter mixes each sample with its neighbours on both sides, and a
+narrower band mixes in more of them. The filter's \emph{reach} is the time on each
+side that holds 95\% of its weight. For a narrow band, the reach is 0.52 s
+divided by the band's width in Hz. It is somewhat more for a band that is
+wide for its frequency: 0.16 s from 8 to 12 Hz. \code{print()} gives the reach for
+your band.
 
-Samples within that reach of a trial's or a session's ends, of a gap, or of a
-missing sample, are marked as not recorded. So filter a whole session, if you
-have it, rather than its trials.
+So information can seem to come that much before its cause, and even earlier
+if the response is very strong.
+}
+
+\section{Edges and missing samples}{
+
+The filter cannot see past the ends of a trial or a session, so samples
+within its reach of an end are marked as not recorded. If you have the whole
+session, filter that and not its trials.
+
+Missing samples and dropped frames make gaps. If the samples on the two sides
+of a gap are less than half a cycle of the band's highest frequency apart,
+they are joined by a straight line. Such a gap spoils only the part of the
+wave that the line misses. The result is \code{NA} wherever gaps spoil more than
+2.5\% of the filter's weight, so the amplitude of a wave in the band is off by
+about 5\% at worst. A few scattered missing samples then cost almost nothing
+if a cycle has ten samples or more. A long gap costs the reach on each side,
+as an end does.
+
+The line also repeats the noise of the two samples that it joins. With 3\% of
+samples missing, the power of white noise in the band rises by up to 4\%. So
+be careful of a small difference in power between stimuli if one of them has
+many more missing samples.
 }
 
 \examples{

@@ -15,8 +15,7 @@ signal_trials(
 )
 }
 \arguments{
-\item{x}{A numeric array, matrix or data frame; see "The two forms". For the
-methods, a \code{signal_trials} object.}
+\item{x}{A numeric array, matrix or data frame; see "The two forms".}
 
 \item{trials}{A data frame with a row for each trial and its labels, as for
 \code{\link[=spike_trials]{spike_trials()}}, or a vector of the trials' stimuli.}
@@ -41,10 +40,16 @@ and label columns may be added to \code{trials}. It can be
 \link[=subset.spike_trials]{subset} and \link[=realign]{realigned} as spikes can.
 }
 \description{
-\code{signal_trials()} holds sampled signals as \code{\link[=spike_trials]{spike_trials()}} holds spikes.
-\code{\link[=bbmi_scan]{bbmi_scan()}}, \code{\link[=mi_test]{mi_test()}}, the decoders, \code{\link[=mi_pairs]{mi_pairs()}}, \code{\link[=mi_timing]{mi_timing()}} and
-\code{\link[=mi_transfer]{mi_transfer()}} take either. Each channel or cell is a \emph{unit}, and its
-response in a window is the mean of its samples there.
+\code{signal_trials()} makes a recording from signals that were sampled at regular
+times, as \code{\link[=spike_trials]{spike_trials()}} does from spikes. Each channel, or each imaged
+neuron, is a \emph{unit}. Its response in a window of time is the mean of its
+samples there.
+}
+\details{
+You can pass the recording to \code{\link[=bbmi_scan]{bbmi_scan()}}, \code{\link[=mi_test]{mi_test()}}, \code{\link[=mi_decode]{mi_decode()}} and
+the other decoders, \code{\link[=mi_pairs]{mi_pairs()}}, \code{\link[=mi_choice]{mi_choice()}}, \code{\link[=mi_timing]{mi_timing()}},
+\code{\link[=mi_transfer]{mi_transfer()}} and \code{\link[=mi_feature_transfer]{mi_feature_transfer()}}. To analyse a rhythm, first take
+its power or phase with \code{\link[=signal_band]{signal_band()}}.
 }
 \section{The two forms}{
 
@@ -52,31 +57,39 @@ If your data are already cut into trials, \code{x} is an array of trials by
 samples by channels. For one channel, it may be a matrix of trials by
 samples.
 
-If \code{trials} has the column \code{onset}, \code{x} is a whole session: a matrix or data
-frame of samples by channels. The onsets are in seconds on the same clock as
-the samples. Each trial then lasts for \code{span}, or for its \code{t_start} and
-\code{t_stop}, or else as columns such as \code{start_time} and \code{stop_time} or
-\code{duration} say. Failing those, it runs to the next onset, and no longer than
-their median interval. The matrix is not copied.
+If your data are one continuous session, \code{x} is a matrix or data frame of
+samples by channels, and \code{trials} must have the column \code{onset}. The onsets
+are in seconds, on the same clock as the samples. A matrix of doubles is not
+copied, so a long session takes no more memory.
+
+In a session, each trial lasts for \code{span}, or from its \code{t_start} to its
+\code{t_stop}. If you give neither, columns such as \code{start_time} and \code{stop_time},
+or \code{duration}, are used. Failing those, a trial runs to the next onset, but
+for no longer than the median time between onsets.
 
 \code{x} may also be \link[=infobound-fieldtrip]{FieldTrip's raw data}, from
 \code{\link[=read_mat]{read_mat()}}.
-
-Times that lie within a quarter of a sample of an even spacing are taken as
-evenly spaced. Others, as when frames were dropped, are used as they are.
 }
 
-\section{Missing samples}{
+\section{Uneven and missing samples}{
 
-\code{NA} marks a sample that is missing. A trial takes part in a window only if
-it has a sample there and none is missing. Nothing is filled in.
+If every time in \code{time} lies within a quarter of a sample of an even spacing,
+the samples are taken as evenly spaced. Otherwise, as when frames were
+dropped, the times are used as they are.
+
+\code{NA} marks a sample that is missing, and nothing is filled in. A trial takes
+part in a window only if it has a sample there and none of its samples there
+is \code{NA}. So scattered missing samples can cost a long window many of its
+trials. If the same frames are missing in every channel, you can remove them
+from \code{x} and \code{time}. A window's response is then the mean of the samples that
+remain.
 }
 
 \section{Scale and offset}{
 
-No measure changes if a channel is multiplied by a constant, or has one added
-to it. So raw fluorescence gives what its ratio to a fixed baseline gives,
-and the unit of a voltage does not matter.
+No measure of information changes if a channel is multiplied by a constant,
+or has a constant added to it. So raw fluorescence gives the same results as
+its ratio to a fixed baseline, and the unit of a voltage does not matter.
 }
 
 \examples{

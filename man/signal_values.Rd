@@ -9,23 +9,25 @@ signal_values(x, window, format = c("long", "matrix"))
 \arguments{
 \item{x}{A \link{signal_trials} object.}
 
-\item{window}{Two numbers: the start and end, in seconds from the onset.}
+\item{window}{Two numbers: the window's start and end, in seconds from the
+onset.}
 
-\item{format}{\code{"long"} for a data frame, or \code{"matrix"}.}
+\item{format}{String: \code{"long"} for a data frame, or \code{"matrix"}.}
 }
 \value{
 A data frame or a matrix, as from \code{\link[=spike_counts]{spike_counts()}}, with \code{value} in
 place of \code{count}.
 }
 \description{
-The response of every unit in every trial, ready for \code{\link[=bbmi]{bbmi()}}. It is to
-signals what \code{\link[=spike_counts]{spike_counts()}} is to spikes.
+Averages each unit's samples in one window of time, in every trial, as
+\code{\link[=spike_counts]{spike_counts()}} counts spikes. The result is a plain table, which you can
+pass to \code{\link[=bbmi]{bbmi()}}.
 }
 \details{
-A sample exactly at the start of the window is in it; one exactly at its end
-is not. A trial with a missing sample there, or with none, has no row. The
-mean of phases is their mean direction: pass it to \code{\link[=bbmi]{bbmi()}} as
-\code{circular(value, 2 * pi)}.
+A sample exactly at the start of the window is used, and one exactly at its
+end is not. A trial is left out if it has no sample in the window, or a
+missing one. Phases are averaged as directions on a circle, so pass them to
+\code{\link[=bbmi]{bbmi()}} as \code{circular(value, 2 * pi)}.
 }
 \examples{
 set.seed(1)

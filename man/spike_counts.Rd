@@ -15,35 +15,43 @@ spike_counts(
 \arguments{
 \item{x}{A \link{spike_trials} object.}
 
-\item{window}{Two numbers: the start and end, in seconds from the onset.}
+\item{window}{Two numbers: the window's start and end, in seconds from the
+onset.}
 
-\item{response}{\code{"count"}, or \code{"latency"}: the time of the window's first
-spike, in seconds from the onset. With no spike the latency is \code{Inf}, which
-ranks after every other.}
+\item{response}{String: \code{"count"} or \code{"latency"}. The latency is the time of
+the first spike in the window, in seconds from the onset. If there is no
+spike it is \code{Inf}, which ranks after every other latency.}
 
-\item{format}{\code{"long"} for a data frame, or \code{"matrix"}.}
+\item{format}{String: \code{"long"} for a data frame, or \code{"matrix"}.}
 
-\item{stimulus}{The labels that you will analyse, as in \code{\link[=bbmi_scan]{bbmi_scan()}}, or
-\code{NULL}. A silence that they explain then counts as zeros, even where they
-come in one block each; see "Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
+\item{stimulus}{The labels that you will analyse, given as in \code{\link[=bbmi_scan]{bbmi_scan()}},
+or \code{NULL}. This matters only if a long silence was marked as not recorded.
+If these labels explain the silence, it counts as zero spikes, even where
+each label comes in a single block of trials. See "Dropouts" in
+\code{\link[=spike_trials]{spike_trials()}}.}
 }
 \value{
-A data frame with \code{unit}, \code{trial}, the labels, any \code{onset}, the
-units' own columns, and \code{count} or \code{latency}. A column of the units whose
-name is taken gets the prefix \code{unit_}.
+By default, a data frame with a row for each unit and trial. Its
+columns are \code{unit}, \code{trial}, the labels, any \code{onset}, the columns of
+\code{x$units}, and \code{count} or \code{latency}. A column of \code{x$units} whose name is
+already taken gets the prefix \code{unit_}.
 
-Or a matrix of trials by units, with \code{NA} where a unit was not recorded.
-Its attribute \code{trials} is a data frame of each row's labels and any onset.
-Units share a row only if they were recorded together.
+With \code{format = "matrix"}, a matrix with a row for each trial and a
+column for each unit. It has \code{NA} where a unit was not recorded, so units
+that were recorded apart have separate rows. Its attribute \code{trials} is a
+data frame of each row's labels and any onset.
 }
 \description{
-The response of every unit in every trial, ready for \code{bbmi()}.
+Counts each unit's spikes in one window of time, in every trial. It can give
+the time of the first spike instead. The result is a plain table, which you
+can pass to \code{\link[=bbmi]{bbmi()}} or use with any other R function.
 }
 \details{
-A spike exactly at the start of the window is in it; one exactly at its end
-is not. A trial in which a unit was not recorded through the whole window has
-no row, and a window that no trial covers is an error. The result may have up
-to 50 million rows.
+A spike exactly at the start of the window is counted, and one exactly at its
+end is not. A trial in which a unit did not fire has a count of 0. A trial in
+which the unit was not recorded through the whole window is left out. It is
+an error if no trial covers the window. The result may have up to 50 million
+rows.
 }
 \examples{
 counts <- spike_counts(it_cortex, c(0.1, 0.35))

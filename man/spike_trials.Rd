@@ -18,129 +18,163 @@ spike_trials(
 \arguments{
 \item{spikes, trials}{Data frames; see "The two tables".}
 
-\item{span}{Two numbers: the start and end of every trial's recorded span, in
-seconds from its onset, whatever \code{time_unit} is.}
+\item{span}{Two numbers: the start and end of every trial's recorded span.
+They are in seconds from the onset, whatever \code{time_unit} is.}
 
-\item{time_unit}{The unit of \code{time}, \code{onset}, \code{t_start} and \code{t_stop}: \code{"s"},
-\code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} means seconds, but refuses times that
-look like milliseconds or samples: chiefly, trials of 20 s or more in which
-no unit reaches 0.5 spikes/s. With under 20 spikes it may not tell.}
+\item{time_unit}{String: the unit of \code{time}, \code{onset}, \code{t_start} and \code{t_stop}.
+It is \code{"s"}, \code{"ms"}, \code{"us"} or \code{"samples"}. \code{NULL} means seconds, but
+refuses times that look like milliseconds or samples. The main sign of
+those is that trials last 20 s or more and no unit reaches 0.5 spikes/s.
+With fewer than 20 spikes, a wrong unit may go unnoticed.}
 
-\item{sample_rate}{Samples per second, for \code{time_unit = "samples"}.}
+\item{sample_rate}{Number of samples a second, for \code{time_unit = "samples"}.}
 
-\item{units}{A vector of every unit's name, in the order wanted, or a data
-frame with a \code{unit} column and anything else known of each.}
+\item{units}{A vector of every unit's name, in the order that you want. Or a
+data frame with a \code{unit} column, and anything else that is known of each
+unit.}
 
 \item{columns}{A named character vector for tables whose columns have other
-names, such as \code{c(unit = "cluster_id", time = "t")}. Several may make one
-id, as in \code{c(unit = "channel", unit = "unit")}, and \code{c(ignore = "depth")}
-leaves a column out.}
+names, such as \code{c(unit = "cluster_id", time = "t")}. Several columns may
+make one id, as in \code{c(unit = "channel", unit = "unit")}. To leave a column
+out, pass \code{c(ignore = "depth")}.}
 
-\item{keep_silence}{Take every stretch without spikes for real silence? See
-"Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
+\item{keep_silence}{\code{TRUE} to take every stretch without spikes as real
+silence. See "Dropouts" in \code{\link[=spike_trials]{spike_trials()}}.}
 }
 \value{
-An object of class \code{spike_trials}: a plain list that can be kept with
-\code{\link[=saveRDS]{saveRDS()}}. Its data frames \code{units} and \code{trials} (times in seconds) are
-yours to read, and label columns may be added to \code{trials}. Get the spikes
-with \code{\link[=as.data.frame]{as.data.frame()}}.
+An object of class \code{spike_trials}. It is a plain list that can be
+kept with \code{\link[=saveRDS]{saveRDS()}}. You may read its data frames \code{units} and \code{trials},
+whose times are in seconds, and add columns of labels to \code{trials}. To get
+the spikes back, use \code{\link[=as.data.frame]{as.data.frame()}}.
 }
 \description{
-\code{spike_trials()} joins a table of spikes to a table of trials. A trial in
-which a unit did not fire counts as zero spikes; a trial in which it was not
-recorded does not count at all.
+\code{spike_trials()} joins a table of spikes to a table of trials. The result is
+a \emph{recording}, which is what the package's analyses take. Print it to check
+how many units and trials it has, and which times were recorded.
+}
+\details{
+A recording keeps two things apart. A trial in which a unit did not fire
+counts as zero spikes. A trial in which the unit was not recorded does not
+count at all. Terms such as \emph{unit}, \emph{onset} and \emph{label} are explained in
+\link{infobound-glossary}.
 }
 \section{The two tables}{
 
-\code{spikes} has a row for each spike, in any order, and the columns \code{unit},
-\code{trial} and \code{time}, measured from the trial's onset. \code{unit} may be left out
-if there is one unit. (For a row for each trial, see \code{\link[=as_spike_trials]{as_spike_trials()}}.)
+\code{spikes} has a row for each spike, in any order. Its columns are \code{unit},
+\code{trial} and \code{time}, which is measured from the trial's onset. You may leave
+out \code{unit} if there is only one. If your table has a row for each trial
+instead, see \code{\link[=as_spike_trials]{as_spike_trials()}}.
 
-\code{trials} has a row for each trial, with or without spikes. Its columns are
-\code{trial}, any number of labels such as \code{stimulus}, and optionally:
+\code{trials} has a row for every trial, including those with no spike. It has the
+column \code{trial}, and any number of labels, such as \code{stimulus}. It may also
+have these columns:
 \itemize{
-\item \code{unit}, for units recorded apart. Each then has its own trials.
-\item \code{session}, which says which of those were recorded together.
-\item \code{t_start} and \code{t_stop}: the recorded span, measured from the onset.
-\item \code{onset}, when \code{spikes} has no \code{trial} and its times are on the session's
-clock. A spike then belongs to every trial whose span holds it, and spikes
+\item \code{onset} is each trial's time zero on the \emph{session's clock}, the clock that
+runs through the whole experiment. Give it when your spike times are on
+that clock too, and leave out the \code{trial} column of \code{spikes}. A spike then
+belongs to every trial that was being recorded at its time, and spikes
 between trials are not kept.
+\item \code{t_start} and \code{t_stop} say when the recording of each trial began and
+ended, measured from its onset.
+\item \code{unit} is for units that were recorded at different times. Each unit then
+has its own rows of trials.
+\item \code{session} says which of those units were recorded together.
 }
 
-\code{onset}, or else \code{trial}, gives the order in time: see
-\link{infobound-experiment}. These names may differ in letter case and separators,
-as in \verb{T start}. A row of totals, or of units of measurement, is an error.
+The analyses take the order of the trials in time from \code{onset}, or else from
+\code{trial}; see \link{infobound-experiment}.
+
+Column names may differ from these in letter case and separators, so
+\verb{T start} is read as \code{t_start}. Text is stored in Unicode's composed form, so
+a name with an accent is one name however it was encoded. A spreadsheet's row
+of totals, or of units of measurement, is an error.
 }
 
 \section{Units and sessions}{
 
-A unit with no spike is kept if it is in \code{units}, in the \code{unit} column of
-\code{trials}, or, failing those, a level of the factor \code{spikes$unit}.
+A table of spikes cannot show a unit that never fired. To keep such a unit,
+list it in \code{units} or in the \code{unit} column of \code{trials}. If neither is given,
+every level of a factor \code{spikes$unit} is kept.
 
-A further column of \code{spikes} with one value for each unit goes to \code{x$units}.
-Measurements such as an amplitude, and copies of the trials' labels, are
-passed over. Any other, such as a \code{channel} within which units are numbered,
-might tell neurons apart, and is an error until \code{columns} says what it is.
+\code{spikes} may have further columns. One that has a single value for each unit,
+such as a depth, is kept in \code{x$units}. Measurements of each spike, such as
+its amplitude, are passed over, and so are copies of the trials' labels. Any
+other column might tell neurons apart, as \code{channel} does when units are
+numbered within each channel. It is an error until you say in \code{columns} what
+it is.
 
-With a \code{session} column in \code{spikes} or \code{units}, each unit has only its own
-session's trials, and ids may start again in each. Units that would then
-share a name are called \code{session_unit}. Units with their own trials and no
+If \code{spikes} or \code{units} has a \code{session} column, each unit gets only the trials
+of its own session, and the ids of units and trials may start again in each
+session. Where units of different sessions share a name, the session is put
+before every name, as in \code{day1_3}. Units that have their own trials and no
 \code{session} count as recorded apart, however alike their labels are.
 }
 
 \section{The recorded span}{
 
-A trial takes part in a window only if it was recorded through all of it.
-\code{print()} says which of these gave its span:
+A trial's \emph{span} is the time around its onset that was recorded. An analysis
+uses a trial only for the windows that lie wholly within its span. The span
+comes from the first of these that applies, and \code{print()} says which:
 \enumerate{
-\item \code{t_start} and \code{t_stop}, or \code{span}.
-\item Columns such as \code{start_time} and \code{stop_time}, or \code{duration}. On a session
-clock, the start is the onset if there is no other. Where trials differ in
-length but these columns do not hold their spikes, \code{span} is needed. Where
-the spikes stop at these limits, \code{span} does not reach beyond them. While
-such a column is itself the stimulus, it limits nothing.
-\item On a session clock, from each onset to the next, and no longer than their
-median interval. Time before an onset may hold the last trial's response,
-so a baseline needs \code{span}.
-\item The earliest and latest spikes, widened to round numbers only by time that
-could be empty by chance.
+\item The columns \code{t_start} and \code{t_stop}, or the argument \code{span}.
+\item Columns with names such as \code{start_time} and \code{stop_time}, or \code{duration}. On
+the session's clock, the start also serves as the onset if there is no
+other.
+\item For spikes on the session's clock, the time from each onset to the next,
+but no longer than the median of those times. Time before an onset may
+hold the response to the previous trial, so pass \code{span} if you want a
+baseline.
+\item The earliest and latest spikes. The span is widened to round numbers, but
+only by time that could have been empty by chance.
 }
+
+Columns such as \code{duration} need care, because they may describe the stimulus
+and not the recording. If they say that trials differ in length, but spikes
+lie outside them, you must pass \code{span}. If the spikes do stop at these
+limits, \code{span} does not reach beyond them. While you analyse such a column as
+the stimulus, it limits nothing.
 }
 
 \section{Dropouts}{
 
-A stretch without spikes counts as not recorded if, at the rates seen
-elsewhere, its chance is below one in a million. Each unit is tested, and so
-are all the units of a session together. A warning and \code{print()} name the
-trials.
+A \emph{dropout} is a stretch of time in which a unit was lost, as when an
+electrode moves. Counting it as zero spikes would give wrong results. So a
+stretch without spikes is marked as not recorded if, at the rates seen
+elsewhere, its chance is below one in a million. Each unit is tested alone,
+and all the units of a session are tested together. A warning names the
+trials that were marked, and so does \code{print()}.
 
 The test allows for a rate that depends on the time in the trial and on the
-labels, and for bursts and drift, so a sparse or suppressed cell keeps its
-zeros. It cannot find the loss of fewer than about 25 spikes.
+labels, and for bursts and slow drift. So a unit that fires rarely, or that a
+stimulus suppresses, keeps its zeros. The test cannot find a loss of fewer
+than about 25 spikes.
 
-A loss is a few long stretches: up to two for a unit, and four for a whole
-recording. Silences that keep coming back are taken for the cell's or the
-network's own states, with a message, unless one is far longer than the rest.
-So remove any scattered trials that you know were not recorded.
+The test expects a loss to be a few long stretches: up to two for one unit,
+and up to four for a whole recording. Silences that keep coming back are
+taken as real states of the neuron or the network, unless one is far longer
+than the rest, and a message says so. If you know that scattered trials were
+not recorded, remove them yourself.
 
-Each analysis decides afresh, with the labels that the trials have by then. A
-silence counts as zeros if the label being analysed explains it. So it does
-if any label that returns to its values explains it, such as a light that
-goes on and off. A label that only counts up, such as the number of a block,
-tells the time and excuses nothing else. To keep every silence, pass
-\code{keep_silence = TRUE}.
+Each analysis judges the marked stretches again, with the labels that the
+trials have by then. A silence counts as zero spikes if the label being
+analysed explains it. It also does if it is explained by any label that
+returns to its earlier values, such as a light that goes on and off. A label
+that only counts up, such as the number of a block, could explain any
+dropout, so it is used only when it is the label being analysed. To take
+every silence as real, pass \code{keep_silence = TRUE}.
 }
 
 \section{Precision and limits}{
 
-Aligned times and window edges are rounded to 1 ns, so that rounding error
-neither separates equal latencies nor moves a spike across an edge. A session
-clock in seconds that passes about 26 days, such as Unix time, holds less
-precision than that; times are then rounded to the power of ten that it does
-hold, and \code{print()} says so.
+Times from the onset and the edges of windows are rounded to 1 ns, so that
+rounding error neither separates equal latencies nor moves a spike across an
+edge. A session's clock in seconds that passes about 26 days, such as Unix
+time, is less precise than that. Times are then rounded to the power of ten
+that the clock does hold, and \code{print()} says so.
 
-Times must lie within 1,000,000 s of their onset. Overlapping trials may copy
-spikes up to ten times their number, or to 50 million if that is more.
+Times must lie within 1,000,000 s of their onset. Where trials overlap, a
+spike is copied into each of them. The copies may number 50 million, or ten
+times the spikes if that is more.
 }
 
 \examples{

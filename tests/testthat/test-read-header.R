@@ -133,4 +133,6 @@ test_that("a column with no heading is dropped only if it can be row names", {
     named <- paste0(c("", names), ",", as_lines(session, ","))
     expect_identical(read(named, trials), expected)
   }
+  some_rows <- paste0(c("", paste0(c(2, 7, 40), "\t")), as_lines(session, "\t"))
+  expect_identical(read(some_rows, trials), expected)
 })
