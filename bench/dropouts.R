@@ -1,4 +1,4 @@
-# How often the readers mark trials as not recorded, in simulated cells that
+# How often the readers mark trials as not recorded, in simulated units that
 # were and were not lost. Run from the repository's root.
 library(infobound)
 source(file.path("tests", "testthat", "helper-spike-files.R"))
@@ -17,7 +17,7 @@ switching <- function(dwell) {
 }
 scattered <- function(rate) function(time, ...) rate * (time + 1) %/% 2 %% 2
 
-cells <- list(
+settings <- list(
   "Steady, 20 spikes/s" = steady(20),
   "Sparse, 0.05 spikes/s" = steady(0.05),
   "Log rate wanders, sd 2" = wandering,
@@ -31,7 +31,7 @@ cells <- list(
   "Lost: every other trial, 40 spikes/s" = scattered(40),
   "Lost: every other trial, 10 spikes/s" = scattered(10)
 )
-results <- vapply(cells, function(rate) {
+results <- vapply(settings, function(rate) {
   lost <- replicate(50, {
     stimulus <- sample(rep(1:4, 50))
     spikes <- session_spikes(stimulus, rate)
