@@ -35,9 +35,8 @@ read_delimited <- function(path, keys, style, arg, call) {
   } else {
     text_cells(path, header, style, arg, call)
   }
-  # With a row for each spike, only the times could pass for row names.
-  if (header$doubtful && !any(time[-2])) {
-    check_row_numbers(cells[[1]], path, call)
+  if (header$doubtful) {
+    check_row_names(cells, header$names, time, style, path, call)
   }
   name_cells(cells, header$names, path, call)
 }

@@ -192,16 +192,38 @@ has_row_names <- function(names, lines, sep,
   numbered && !run_on && (bare || all(startsWith(lines, "\"")))
 }
 
-#' Refuse a header that is one name short, unless the first column numbers rows
+#' Refuse a header that is one name short, unless the first column names rows
 #'
-#' Other whole numbers may be times or ids, and the last heading be missing.
+#' R writes row names so, but it could be the last heading that is missing. Row
+#' names are believed if most are consecutive, or else unless they would move a
+#' heading from a column that suits it to one that does not.
 #'
-#' @param first Vector: the whole first column.
-#' @inheritParams read_delimited
+#' @param names Character vector: the header's fields, after an empty one.
+#' @param time `NULL`, or a logical vector: which column has the spikes' times?
+#' @inheritParams name_cells
 #' @noRd
-check_row_numbers <- function(first, path, call) {
-  numbers <- sort(row_numbers(first))
-  if (!numbers[1] %in% 0:1 || any(diff(numbers) != 1)) {
+check_row_names <- function(cells, names, time, style, path, call) {
+  headed <- function(roles) {
+    chosen <- style$columns[names(style$columns) %in% roles]
+    which(fold_name(names) %in% fold_name(c(roles, chosen)))
+  }
+  moved <- function(columns, unsuitable) {
+    any(vapply(columns[columns <= length(cells)], function(k) {
+      unsuitable(cell_numbers(cells[[k]])) &&
+        !unsuitable(cell_numbers(cells[[k - 1]]))
+    }, NA))
+  }
+  fractional <- function(values) any(values != round(values), na.rm = TRUE)
+  like_ids <- function(values) {
+    !anyNA(values) && !fractional(values) &&
+      mean(values %in% values[duplicated(values)]) > 0.5
+  }
+  first <- cell_numbers(cells[[1]])
+  consecutive <- sum(diff(sort(first)) == 1) >= (length(first) - 1) / 2
+  times <- union(headed(c("time", "onset")), which(as.logical(time)))
+  suited <- consecutive ||
+    !moved(times, like_ids) && !moved(headed("trial"), fractional)
+  if (!suited || !names_rows(cells[[1]])) {
     abort_infobound(c(
       "In {.file {path}}, the rows have one field more than the header, and it
        is not clear which column lacks a heading.",
@@ -214,25 +236,33 @@ check_row_numbers <- function(first, path, call) {
 #' Could a first column with no heading be row names, from R or pandas?
 #'
 #' R's are all different. Those of pandas count from 0 again in each table that
-#' was joined.
+#' was joined, and the rows may have been sorted since.
 #'
-#' @inheritParams check_row_numbers
+#' @param first Vector: the whole first column.
 #' @noRd
 names_rows <- function(first) {
   first <- first[!is.na(first)]
   if (!anyDuplicated(first)) {
     return(TRUE)
   }
-  numbers <- row_numbers(first)
-  isTRUE(all(numbers == 0 | numbers == c(-1, numbers[-length(numbers)]) + 1))
+  numbers <- cell_numbers(first)
+  if (anyNA(numbers) || any(numbers < 0 | numbers >= length(numbers))) {
+    return(FALSE)
+  }
+  counts <- tabulate(numbers + 1)
+  # Ids may count from 0 too, but there are few of them, and each is common.
+  cpp_all_whole(numbers) && !is.unsorted(-counts) && (
+    counts[1] < length(counts) ||
+      all(numbers == 0 | numbers == c(-1, numbers[-length(numbers)]) + 1)
+  )
 }
 
-#' A first column as numbers, `NA` where it has none
+#' A column as numbers, `NA` where it has none
 #'
-#' @inheritParams check_row_numbers
+#' @param cells Vector.
 #' @noRd
-row_numbers <- function(first) {
-  if (is.numeric(first)) first else parse_numbers(as.character(first), ".")
+cell_numbers <- function(cells) {
+  if (is.numeric(cells)) cells else parse_numbers(as.character(cells), ".")
 }
 
 #' The advice for a file whose header or separator may have been mistaken

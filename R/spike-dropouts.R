@@ -15,7 +15,8 @@ mark_dropouts <- function(x, session, call) {
     rows <- x$spikes[[units[1]]]$rows %||% seq_len(x$n_trials)
     trials <- list2DF(lapply(x$trials, `[`, rows))
     found[units] <- if (is.null(session)) {
-      lost_of_trials(x$spikes[units], trials, excusing_codes(trials), call)
+      laid <- laid_apart(x$spikes[units], trials)
+      lost_of_trials(laid, excusing_codes(trials), call)
     } else {
       lost_of_time(
         x$spikes[units], trials, session$times[units],
@@ -61,12 +62,12 @@ decide_silence <- function(x, analysed = NULL, call = caller_env()) {
     trials <- list2DF(lapply(x$trials, `[`, rows))
     codes <- excusing_codes(trials, analysed)
     if (length(codes) == 0) next
+    # The other units are needed too, to tell whether all stopped together.
+    laid <- laid_apart(x$spikes[units], trials)
+    asked <- marked[units]
     # Only a silence that these trials alone show can be explained by them.
-    x$spikes[units] <- Map(
+    x$spikes[units[asked]] <- Map(
       function(entry, plain, given) {
-        if (is.null(entry$lost)) {
-          return(entry)
-        }
         trials_in <- function(found) {
           own <- entry$lost$trial %in% found$lost$trial
           tabulate(entry$lost$stretch[own], max(entry$lost$stretch, 1))
@@ -75,8 +76,8 @@ decide_silence <- function(x, analysed = NULL, call = caller_env()) {
         excused <- which(trials_in(given) < trials_in(plain) / 2)
         without_stretches(entry, excused)
       },
-      x$spikes[units], lost_of_trials(x$spikes[units], trials, list(), call),
-      lost_of_trials(x$spikes[units], trials, codes, call)
+      x$spikes[units[asked]], lost_of_trials(laid, list(), call, asked),
+      lost_of_trials(laid, codes, call, asked)
     )
   }
   x
@@ -105,42 +106,57 @@ units_by_timeline <- function(x) {
   split(seq_along(keys), paste(unit_sessions(x), keys))
 }
 
-#' What was lost of spikes that came in trials
+#' Lay trials apart on a made-up clock, in their order of time
 #'
 #' @param entries List of the stored entries of units with the same trials.
 #' @param trials Data frame of those trials.
-#' @param codes List from `excusing_codes()`.
-#' @inheritParams mark_dropouts
-#' @return By unit, a list of what was `lost`, as it is stored, and the flag
-#'   `states`: were there silences too many to be losses?
+#' @return A list: the `trials` with their onsets on that clock, their `spans`,
+#'   and each unit's spike `times` and `observed` intervals.
 #' @noRd
-lost_of_trials <- function(entries, trials, codes, call) {
-  recorded <- lapply(entries, \(entry) entry_intervals(entry, trials, 1))
-  # The trials are laid apart on a made-up clock, in their order of time.
+laid_apart <- function(entries, trials) {
   ends <- vapply(entries, function(entry) {
     c(min(entry$time, 0), max(entry$time, 0))
   }, c(0, 0))
   stride <- 2 * diff(range(from_ns(ends), trials$t_start, trials$t_stop))
-  trials$onset <- trial_places(trials) * stride
-  on_clock <- function(ns, trial) trials$onset[trial] + from_ns(ns)
-  times <- lapply(entries, function(entry) {
-    in_order(on_clock(entry$time, entry$trial))
-  })
-  ends <- function(own) lapply(own[c("start", "end")], on_clock, own$trial)
-  spans <- ends(recorded_intervals(trials, NULL))
+  recorded <- lapply(entries, \(entry) entry_intervals(entry, trials, 1))
+  trials$onset <- onset <- trial_places(trials) * stride
+  on_clock <- function(ns, trial) onset[trial] + from_ns(ns)
+  limits <- function(own) lapply(own[c("start", "end")], on_clock, own$trial)
+  joined <- function(own) do.call(join_intervals, limits(own))
+  whole <- recorded_intervals(trials, NULL)
+  always <- joined(whole)
+  list(
+    trials = trials, spans = limits(whole),
+    times = lapply(entries, \(own) in_order(on_clock(own$time, own$trial))),
+    observed = lapply(recorded, function(own) {
+      if (identical(own, whole)) always else joined(own)
+    })
+  )
+}
+
+#' What was lost of spikes that came in trials
+#'
+#' @param laid List from `laid_apart()`.
+#' @param codes List from `excusing_codes()`.
+#' @param asked Logical vector: the units whose results are wanted.
+#' @inheritParams mark_dropouts
+#' @return By unit, a list of what was `lost`, as it is stored, and the flag
+#'   `states`: were there silences too many to be losses?
+#' @noRd
+lost_of_trials <- function(laid, codes, call, asked = TRUE) {
   found <- find_dropouts(
-    times, lapply(recorded, \(own) do.call(join_intervals, ends(own))), trials,
-    spans$start, spans$end, codes,
+    laid$times, laid$observed, laid$trials, laid$spans$start, laid$spans$end,
+    codes,
     continuous = FALSE, call
   )
-  lapply(found, function(own) {
-    list(lost = lost_pieces(own$lost, trials, 1), states = own$states)
+  lapply(found[asked], function(own) {
+    list(lost = lost_pieces(own$lost, laid$trials, 1), states = own$states)
   })
 }
 
 #' The places in time of some trials
 #'
-#' @inheritParams lost_of_trials
+#' @inheritParams laid_apart
 #' @noRd
 trial_places <- function(trials) {
   places_in_time(clock_columns(trials, NULL), seq_len(nrow(trials)))
@@ -168,7 +184,7 @@ lost_pieces <- function(stretches, trials, resolution) {
 #'
 #' @param times List of each unit's sorted times, in seconds.
 #' @param limits `NULL`, or a matrix of each trial's stated start and stop.
-#' @inheritParams lost_of_trials
+#' @inheritParams laid_apart
 #' @inheritParams recorded_intervals
 #' @noRd
 lost_of_time <- function(entries, trials, times, limits, resolution, call) {

@@ -136,3 +136,58 @@ test_that("a column with no heading is dropped only if it can be row names", {
   some_rows <- paste0(c("", paste0(c(2, 7, 40), "\t")), as_lines(session, "\t"))
   expect_identical(read(some_rows, trials), expected)
 })
+
+test_that("some rows of a table are read as R writes them without quotes", {
+  withr::local_seed(1)
+  written <- function(table, ...) {
+    utils::capture.output(utils::write.table(table, quote = FALSE, ...))
+  }
+  expect_read <- function(spikes, trials, ...) {
+    plain <- lapply(list(spikes, trials), written, row.names = FALSE)
+    for (sep in c(" ", "\t", ";")) {
+      expect_identical(
+        read(written(spikes, sep = sep), written(trials, sep = sep), ...),
+        read(plain[[1]], plain[[2]], ...)
+      )
+    }
+  }
+  trials <- data.frame(trial = 1:30, side = 1:2, onset = 1:30 * 2000)
+  spikes <- data.frame(
+    time = sample(0:99, 900, TRUE) * 10, unit = 1:3,
+    trial = rep(1:30, each = 30)
+  )
+  for (kept in list(c(2, 5, 6, 9, 14, 21, 30), c(28, 3, 17, 11))) {
+    some <- spikes[spikes$trial %in% kept, ]
+    for (columns in list(1:3, 3:1)) {
+      expect_read(some[columns], trials[kept, 1:2], time_unit = "ms")
+    }
+    one <- some[some$unit == 2, ]
+    expect_read(transform(one, time = time / 1000), trials[kept, 2:1])
+    session <- transform(one, time = time + 2000 * trial, trial = NULL)
+    expect_read(session, trials[kept, 3:2], time_unit = "ms")
+    expect_read(session[1], trials[kept, 3, drop = FALSE], time_unit = "ms")
+  }
+})
+
+test_that("a last column with no heading does not pass for row names", {
+  spikes <- as_lines(session, ",")
+  for (trials in list(
+    c("onset", "10\t1", "30\t2", "50\t1", "70\t2"),
+    c("trial\tonset", "10\t1.5\t7", "30\t3.5\t8")
+  )) {
+    expect_refusal(read(spikes, trials), "lacks\\s+a\\s+heading")
+  }
+})
+
+test_that("tables that pandas joined and sorted keep no row names", {
+  spikes <- data.frame(unit = rep(1:2, 4:3), time = 1 + c(1:4, 1:3 + 0.5) / 8)
+  sorted <- order(spikes$time)
+  lines <- function(first) {
+    paste0(c("", first[sorted]), ",", as_lines(spikes[sorted, ], ","))
+  }
+  trials <- as_lines(onsets, ",")
+  expect_identical(
+    read(lines(c(0:3, 0:2)), trials), read(as_lines(spikes, ","), trials)
+  )
+  expect_refusal(read(lines(c(0, 0, 1, 1, 0, 0, 1)), trials), "column_1")
+})

@@ -36,18 +36,56 @@ test_that("an onset is smeared as far as is said, and edges are not recorded", {
   )
 })
 
-test_that("short gaps cost little, and what is kept has the right amplitude", {
+# The size of the filter's response to one sample, at each lag round a loop.
+filter_sizes <- function(band) {
+  Mod(stats::fft(band_gain(2000, band / 500), inverse = TRUE)) / 2000
+}
+
+test_that("a gap costs the samples whose weight it spoils, and no others", {
+  for (band in list(c(20, 30), c(30, 50), c(60, 120), c(170, 200))) {
+    weights <- filter_sizes(band) / sum(filter_sizes(band))
+    top <- exp(2i * pi * band[2] * time)
+    for (n in c(1:4, 8, 20)) {
+      gap <- 1000 + 1:n
+      missed <- rep(1, n)
+      if ((n + 1) * band[2] / 500 < 0.5) {
+        line <- top[1000] + 1:n / (n + 1) * (top[1001 + n] - top[1000])
+        missed <- Mod(line - top[gap])
+      }
+      near <- 800:1200
+      lags <- outer(near, gap, `-`) %% 2000
+      spoilt <- c(matrix(weights[lags + 1], ncol = n) %*% missed)
+      holed <- band_of(replace(Re(top), gap, NA), band)
+      lost <- is.na(holed$value[match(near, round(500 * holed$time) + 1)])
+      # The far ends have a little of the weight too.
+      clear <- abs(spoilt - 0.025) > 1e-3
+      expect_identical(lost[clear], spoilt[clear] > 0.025)
+    }
+  }
+})
+
+test_that("what is kept among scattered gaps has the right amplitude", {
   withr::local_seed(1)
-  gone <- replace(runif(2000) < 0.03, c(1, 2000), FALSE)
+  gone <- matrix(runif(10 * 2000) < 0.03, 10)
+  amplitude <- function(waves, band) {
+    power <- signal_band(signal_trials(waves, 1:10, 500), band)
+    sqrt(2 * as.data.frame(power)$value)
+  }
   for (band in list(c(4, 8), c(20, 30), c(30, 50), c(60, 120), c(170, 200))) {
+    # Gaps spoil up to 2.5% of the filter's weight. A line is wrong by no more
+    # than it is said to miss. A level in a longer gap may be as far from 0 as
+    # the wave is, and so be wrong by twice as much.
+    worst <- 0.025 * sum(filter_sizes(band)) * if (band[2] > 30) 2 else 1
     for (frequency in c(band, sqrt(prod(band)))) {
-      wave <- cos(2 * pi * frequency * time + 1) + 10 * time
-      whole <- band_of(wave, band)
-      holed <- band_of(replace(wave, gone, NA), band)
-      error <- sqrt(2 * holed$value) - sqrt(2 * whole$value)
-      # A sample at a wave's peak counts for twice its share of the weight.
-      expect_lt(max(abs(error), na.rm = TRUE), 2 * 0.025)
+      waves <- cos(outer(1:10, 2 * pi * frequency * time, `+`)) +
+        rep(10 * time, each = 10)
+      holed <- replace(waves, gone, NA)
+      error <- amplitude(holed, band) - amplitude(waves, band)
       expect_lt(mean(is.na(error)), if (band[2] > 50) 0.5 else 0.05)
+      error <- abs(error[!is.na(error)])
+      expect_lt(max(error), worst)
+      expect_lt(mean(error > 0.05), 0.001)
+      expect_lt(mean(error), 0.01)
     }
   }
 })
