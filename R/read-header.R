@@ -73,8 +73,9 @@ usual_separators <- c(",", ";", "\t", "|")
 #'
 #' @param top Character vector: the first lines.
 #' @inheritParams read_delimited
-#' @return `NULL`, or a list: the header's `line`, `sep` and `names`, and the
-#'   fields of the first `rows` below it.
+#' @return `NULL`, or a list: the header's `line`, `sep` and `names`; the fields
+#'   of the first `rows` below it; and a flag that is `doubtful` if the header
+#'   is one name short, and nothing marks the first column as row names.
 #' @noRd
 find_text_header <- function(top, keys, style, arg) {
   line <- which(grepl("\\S", top) & seq_along(top) > (style$skip %||% 0))
@@ -89,9 +90,12 @@ find_text_header <- function(top, keys, style, arg) {
   if (!is.null(k)) {
     below <- top[-seq_len(k)]
     sep <- style$sep %||% separator_below(seps[k], rows[[k]], below)
+    fields <- lapply(below, split_line, sep)
+    short <- has_row_names(rows[[k]], below, sep, fields)
     list(
-      line = line[k], sep = sep, rows = lapply(below, split_line, sep),
-      names = c(if (has_row_names(rows[[k]], below, sep)) "", rows[[k]])
+      line = line[k], sep = sep, rows = fields,
+      names = c(if (short) "", rows[[k]]),
+      doubtful = short && !all(startsWith(below, "\""))
     )
   }
 }
@@ -167,9 +171,10 @@ split_line <- function(line, sep) {
 #' @param names Character vector: the header's fields.
 #' @param lines Character vector: the lines below it.
 #' @param sep String.
+#' @param rows List of the fields of `lines`.
 #' @noRd
-has_row_names <- function(names, lines, sep) {
-  rows <- lapply(lines, split_line, sep)
+has_row_names <- function(names, lines, sep,
+                          rows = lapply(lines, split_line, sep)) {
   first <- vapply(rows, `[`, "", 1)
   last <- vapply(rows, `[`, "", length(names) + 1)
   # Times that run on from the last heading leave some cells empty.
@@ -185,6 +190,79 @@ has_row_names <- function(names, lines, sep) {
     sep != "," | length(names) > 1 & first == seq_along(first)
   )
   numbered && !run_on && (bare || all(startsWith(lines, "\"")))
+}
+
+#' Refuse a header that is one name short, unless the first column names rows
+#'
+#' R writes row names so, but it could be the last heading that is missing. Row
+#' names are believed if most are consecutive, or else unless they would move a
+#' heading from a column that suits it to one that does not.
+#'
+#' @param names Character vector: the header's fields, after an empty one.
+#' @param time `NULL`, or a logical vector: which column has the spikes' times?
+#' @inheritParams name_cells
+#' @noRd
+check_row_names <- function(cells, names, time, style, path, call) {
+  headed <- function(roles) {
+    chosen <- style$columns[names(style$columns) %in% roles]
+    which(fold_name(names) %in% fold_name(c(roles, chosen)))
+  }
+  moved <- function(columns, unsuitable) {
+    any(vapply(columns[columns <= length(cells)], function(k) {
+      unsuitable(cell_numbers(cells[[k]])) &&
+        !unsuitable(cell_numbers(cells[[k - 1]]))
+    }, NA))
+  }
+  fractional <- function(values) any(values != round(values), na.rm = TRUE)
+  like_ids <- function(values) {
+    !anyNA(values) && !fractional(values) &&
+      mean(values %in% values[duplicated(values)]) > 0.5
+  }
+  first <- cell_numbers(cells[[1]])
+  consecutive <- sum(diff(sort(first)) == 1) >= (length(first) - 1) / 2
+  times <- union(headed(c("time", "onset")), which(as.logical(time)))
+  suited <- consecutive ||
+    !moved(times, like_ids) && !moved(headed("trial"), fractional)
+  if (!suited || !names_rows(cells[[1]])) {
+    abort_infobound(c(
+      "In {.file {path}}, the rows have one field more than the header, and it
+       is not clear which column lacks a heading.",
+      i = "Give every column a heading. In R, write the file with
+           {.code row.names = FALSE} or {.code col.names = NA}."
+    ), call = call)
+  }
+}
+
+#' Could a first column with no heading be row names, from R or pandas?
+#'
+#' R's are all different. Those of pandas count from 0 again in each table that
+#' was joined, and the rows may have been sorted since.
+#'
+#' @param first Vector: the whole first column.
+#' @noRd
+names_rows <- function(first) {
+  first <- first[!is.na(first)]
+  if (!anyDuplicated(first)) {
+    return(TRUE)
+  }
+  numbers <- cell_numbers(first)
+  if (anyNA(numbers) || any(numbers < 0 | numbers >= length(numbers))) {
+    return(FALSE)
+  }
+  counts <- tabulate(numbers + 1)
+  # Ids may count from 0 too, but there are few of them, and each is common.
+  cpp_all_whole(numbers) && !is.unsorted(-counts) && (
+    counts[1] < length(counts) ||
+      all(numbers == 0 | numbers == c(-1, numbers[-length(numbers)]) + 1)
+  )
+}
+
+#' A column as numbers, `NA` where it has none
+#'
+#' @param cells Vector.
+#' @noRd
+cell_numbers <- function(cells) {
+  if (is.numeric(cells)) cells else parse_numbers(as.character(cells), ".")
 }
 
 #' The advice for a file whose header or separator may have been mistaken

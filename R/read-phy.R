@@ -1,25 +1,38 @@
 #' Read a Phy, Kilosort or ALF folder
 #'
-#' Reads the sorted spikes in a folder and cuts them into trials.
+#' Makes a recording from the folder that a spike sorter wrote. Each of the
+#' sorter's clusters becomes a unit, and its spikes are cut into trials at the
+#' onsets that you give. By default, clusters that are labelled as noise are
+#' left out, and a message says how many.
 #'
-#' Times come from `spike_times.npy`, clusters from `spike_clusters.npy` (or,
-#' before any curation, `spike_templates.npy`), and the sampling rate from
-#' `params.py`, which is read as text and never run.
-#' A spike that repeats the cluster and time of another is an artefact of
-#' sorting; such copies are dropped, and counted by `print()`.
+#' @section Phy and Kilosort:
+#' The spikes' times come from `spike_times.npy`. Their clusters come from
+#' `spike_clusters.npy` or, if nobody has curated the sorting, from
+#' `spike_templates.npy`. The sampling rate comes from `params.py`, which is
+#' read as text and never run.
 #'
-#' In the ALF layout, times come from `spikes.times.npy`, in seconds, and
-#' clusters from `spikes.clusters.npy`. The clusters' `channels`, `depths` and
-#' `amps` become columns of `x$units`. Names may have a namespace or extra
-#' parts, as in `_phy_spikes.times.9198edcd.npy`. Each file is taken from the
-#' newest revision that has it, which is a folder such as `#2024-05-06#`. What
-#' is known of the clusters is never taken from an older revision than they are.
+#' Two spikes with the same cluster and time are an artefact of sorting. Only
+#' one is kept, and `print()` says how many copies were dropped.
 #'
-#' Every table such as `cluster_group.tsv` gives columns of `x$units`, in lower
-#' case. `group` is the curator's label or, where there is none, Kilosort's, or
-#' else `"unsorted"`. A folder with both also gives them apart, as `curated` and
-#' `kslabel`. A label with no spikes, which merging leaves behind, is not a
-#' unit. A message says how many clusters were left out.
+#' @section What is known of each cluster:
+#' Each table in the folder, such as `cluster_group.tsv`, adds its columns to
+#' `x$units`, with their names in lower case. The column `group` has the label
+#' that the curator gave. Where there is none it has Kilosort's label, or else
+#' `"unsorted"`. If the folder has both kinds of label, they are also given
+#' apart, as `curated` and `kslabel`. A cluster that is listed but has no
+#' spikes, as happens after merging, does not become a unit.
+#'
+#' @section ALF:
+#' ALF is the International Brain Laboratory's way of naming files. Times come
+#' from `spikes.times.npy`, in seconds, and clusters from `spikes.clusters.npy`.
+#' The clusters' `channels`, `depths` and `amps` become columns of `x$units`.
+#' File names may have a prefix or extra parts, as in
+#' `_phy_spikes.times.9198edcd.npy`.
+#'
+#' A *revision* is a subfolder of newer files, with a name such as
+#' `#2024-05-06#`. Each file is taken from the newest revision that has it. But
+#' columns that describe the clusters are left out if they are older than the
+#' clusters themselves, whose numbers may have changed.
 #'
 #' @param dir Path of the folder.
 #' @param trials A data frame, or the path of a delimited file, with a row for
@@ -124,11 +137,17 @@ read_phy_units <- function(dir, groups, sample_rate, revision, timescale,
       i = "Both files must come from one sorting that found spikes."
     ), call = call)
   }
+  # Integers are looked up, which is far quicker than hashing doubles.
+  if (cpp_all_within(cluster, .Machine$integer.max)) {
+    cluster <- as.integer(cluster)
+  }
   ids <- sorted_ids(cluster)
-  units <- read_phy_clusters(files, ids, call)
+  units <- read_phy_clusters(files, as.double(ids), call)
   keep <- choose_phy_groups(units$group, groups, call)
-  by_unit <- split_by_index(match(cluster, ids), length(ids))[keep]
-  times <- lapply(cpp_split(time, by_unit), unique)
+  by_unit <- split_by_index(match_spike_ids(cluster, ids), length(ids))[keep]
+  times <- lapply(cpp_split(time, by_unit), function(own) {
+    if (is.unsorted(own, strictly = TRUE)) unique(own) else own
+  })
   copies <- sum(lengths(by_unit)) - sum(lengths(times))
   notes <- c(
     files$notes,
@@ -204,7 +223,7 @@ sorting_files <- function(dir, revision, timescale, call) {
 read_phy_vector <- function(path, whole, call) {
   values <- read_npy(path, call)
   finite <- cpp_all_within(values, .Machine$double.xmax)
-  if (finite && (!whole || identical(values, floor(values)))) {
+  if (finite && (!whole || cpp_all_whole(values))) {
     return(values)
   }
   valid <- is.finite(values) & (!whole | values == floor(values))
