@@ -14,6 +14,9 @@ struct Weighing {
   double peak, total, first, second;
 };
 
+// The most scores for one call of weigh_roughly().
+constexpr std::size_t kMostScores = 768;
+
 // Sums over drives u, with v = 1 - tanh(u / 2)^2.
 struct Squashing {
   double log_density = 0;  // of the logistic distribution
@@ -31,6 +34,9 @@ struct Kernels {
   // Each weight is also multiplied by its `mass`, unless that is null.
   Weighing (*weigh)(const double* scores, const double* mass, double beta,
                     double* weights, std::size_t n);
+  // The sums alone, to 8 digits, which is ample for a sampled response. It is
+  // quickest if the scores that matter lie together.
+  Weighing (*weigh_roughly)(const double* scores, double beta, std::size_t n);
   // Overwrites up to 1,000 drives with tanh(u / 2), and adds to the sums.
   void (*squash)(double* u, std::size_t n, Squashing& sums);
 };

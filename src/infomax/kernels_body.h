@@ -51,6 +51,63 @@ INFOBOUND_KERNEL infomax::Weighing weigh(const double* scores,
   return {peak, lane_sum(total), lane_sum(first), lane_sum(second)};
 }
 
+// exp(x) to 8 digits for x <= 0, in half the time of vexp(). It is 0 below
+// kLeastExponent.
+INFOBOUND_KERNEL Vec rough_exp(Vec x) {
+  const double shifter = 6755399441055744.0;  // 1.5 * 2^52 rounds to whole
+  const Vec shifted = x * 1.4426950408889634 + shifter;
+  const Vec r = x - (shifted - shifter) * 0.6931471805599453, r2 = r * r;
+  const Vec high =
+      (1.0 / 24 + r * (1.0 / 120)) + r2 * (1.0 / 720 + r * (1.0 / 5040));
+  const Vec series = (1.0 + r) + r2 * ((0.5 + r * (1.0 / 6)) + r2 * high);
+  const Vec value = (Vec)((Bits)series + ((Bits)shifted << 52));
+  return x >= splat(kLeastExponent) ? value : Vec{};
+}
+
+INFOBOUND_KERNEL infomax::Weighing weigh_roughly(const double* scores,
+                                                 double beta, std::size_t n) {
+  // A run of scores is skipped if all its weights are below exp(kNegligible).
+  constexpr std::size_t kRun = 4 * kLanes;
+  constexpr double kNegligible = -30;
+  const std::size_t runs = n / kRun;
+  Vec run_peaks[infomax::kMostScores / kRun];
+  Vec peaks = splat(scores[0]);
+  for (std::size_t run = 0; run < runs; ++run) {
+    const double* at = scores + run * kRun;
+    run_peaks[run] = vmax(vmax(load(at), load(at + kLanes)),
+                          vmax(load(at + 2 * kLanes), load(at + 3 * kLanes)));
+    peaks = vmax(peaks, run_peaks[run]);
+  }
+  for (std::size_t i = runs * kRun; i < n; ++i) {
+    peaks = vmax(peaks, splat(scores[i]));
+  }
+  const double peak = lane_max(peaks);
+
+  Vec total{}, first{}, second{};
+  for (std::size_t run = 0; run < runs; ++run) {
+    if (!any_above(beta * (run_peaks[run] - peak), kNegligible)) continue;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kRun; i += kLanes) {
+      const Vec gap = load(scores + run * kRun + i) - peak;
+      const Vec weight = rough_exp(beta * gap);
+      total += weight;
+      first += weight * gap;
+      second += weight * gap * gap;
+    }
+  }
+  infomax::Weighing sums{peak, lane_sum(total), lane_sum(first),
+                         lane_sum(second)};
+  for (std::size_t i = runs * kRun; i < n; ++i) {
+    const double gap = scores[i] - peak;
+    if (!(beta * gap > kNegligible)) continue;
+    const double weight = rough_exp(splat(beta * gap))[0];
+    sums.total += weight;
+    sums.first += weight * gap;
+    sums.second += weight * gap * gap;
+  }
+  return sums;
+}
+
 INFOBOUND_KERNEL void squash(double* u, std::size_t n,
                              infomax::Squashing& sums) {
   Vec sizes{}, vs{}, squares{}, v_squares{}, product = splat(1);
@@ -73,4 +130,5 @@ INFOBOUND_KERNEL void squash(double* u, std::size_t n,
   sums.v_square += lane_sum(v_squares);
 }
 
-constexpr infomax::Kernels kKernels = {logistic, softplus, weigh, squash};
+constexpr infomax::Kernels kKernels = {logistic, softplus, weigh, weigh_roughly,
+                                       squash};

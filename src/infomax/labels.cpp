@@ -29,14 +29,20 @@ struct Groups {
         centre(column_means(points)),
         means(Matrix::Zero(n_labels, points.cols())),
         residuals(std::move(points)) {
-    for (const int label : labels) ++counts[label];
+    // Labels come in runs, and whole runs are quicker to add than rows.
+    std::vector<std::pair<Index, Index>> runs;
+    for (Index i = 0; i < residuals.rows(); ++i) {
+      ++counts[labels[i]];
+      if (i == 0 || labels[i] != labels[i - 1]) runs.emplace_back(i, 0);
+      ++runs.back().second;
+    }
     for (Index j = 0; j < residuals.cols(); ++j) {
       auto column = residuals.col(j).array() -= centre[j];
-      for (Index i = 0; i < column.size(); ++i)
-        means(labels[i], j) += column[i];
+      for (const auto& [first, size] : runs)
+        means(labels[first], j) += column.segment(first, size).sum();
       means.col(j).array() /= counts.array();
-      for (Index i = 0; i < column.size(); ++i)
-        column[i] -= means(labels[i], j);
+      for (const auto& [first, size] : runs)
+        column.segment(first, size) -= means(labels[first], j);
     }
   }
 
@@ -51,28 +57,32 @@ struct Groups {
 // Linear discriminants, a column for each label but one, at any ridge.
 class Discriminants {
  public:
-  Discriminants(const Algebra& algebra, Groups groups, double noise_sd)
+  Discriminants(const Algebra& algebra, const Groups& groups, double noise_sd)
       : centre(groups.centre), algebra_(algebra) {
-    Matrix& r = groups.residuals;
-    r /= std::sqrt(groups.freedom());
+    const Matrix& r = groups.residuals;
     // An input that seems free of noise is trusted only so far.
-    const Vector scale =
-        (r.colwise().squaredNorm().array() + noise_sd * noise_sd +
-         groups.means.colwise().squaredNorm().array() /
-             (groups.counts.size() * r.rows()))
-            .rsqrt();
-    r = r * scale.asDiagonal();
+    const Vector scale = (r.colwise().squaredNorm().array() / groups.freedom() +
+                          noise_sd * noise_sd +
+                          groups.means.colwise().squaredNorm().array() /
+                              (groups.counts.size() * r.rows()))
+                             .rsqrt();
     const Vector added = (noise_sd * scale).cwiseAbs2();
     // These sum to zero, so the last would say nothing more.
     const Matrix targets =
         scale.asDiagonal() *
         centred(groups.means).topRows(groups.means.rows() - 1).transpose();
+    const Index size = std::max(kLeastNoiseAxes, 4 * targets.cols());
+    // Forming r'r costs as much as applying it to a quarter of its columns.
+    const bool formed = r.cols() <= std::min(r.rows(), 4 * size);
+    const Matrix gram = formed ? algebra.gram(r) : Matrix();
     const auto apply = [&](View v) -> Matrix {
-      return algebra.cross(r, algebra.times(r, v)) +
+      const Matrix scaled = scale.asDiagonal() * v.map();
+      const Matrix image = formed ? algebra.cross(gram, scaled)
+                                  : algebra.cross(r, algebra.times(r, scaled));
+      return scale.asDiagonal() * image / groups.freedom() +
              added.asDiagonal() * v.map();
     };
-    noise_ = krylov_spectrum(algebra, apply, targets,
-                             std::max(kLeastNoiseAxes, 4 * targets.cols()));
+    noise_ = krylov_spectrum(algebra, apply, targets, size);
     along_ = algebra.cross(noise_.vectors, targets);
     noise_.vectors = scale.asDiagonal() * noise_.vectors;
   }
@@ -148,7 +158,13 @@ class LabelBound : public Objective {
 class Search {
  public:
   Search(const Algebra& algebra, const LabelProblem& problem)
-      : algebra_(algebra), problem_(problem) {}
+      : algebra_(algebra), problem_(problem), noisy_(problem.x.map()) {
+    for (Index i = 0; i < noisy_.rows(); ++i) {
+      Random random(1, i);
+      for (Index j = 0; j < noisy_.cols(); ++j)
+        noisy_(i, j) += problem.noise_sd * random.normal();
+    }
+  }
 
   // Each label is dealt evenly among the folds, if the rows are in their order.
   static void split(const Rows& rows, int fold, Rows& kept, Rows& held) {
@@ -158,14 +174,7 @@ class Search {
   }
 
   // With the channel's noise, which orthonormal filters pass on unchanged.
-  Matrix noisy_rows(const Rows& rows) const {
-    Matrix points = rows_of(problem_.x, rows);
-    for (Index i = 0; i < points.rows(); ++i) {
-      Random random(1, rows[i]);
-      points.row(i) += problem_.noise_sd * normals(1, points.cols(), random);
-    }
-    return points;
-  }
+  Matrix noisy_rows(const Rows& rows) const { return rows_of(noisy_, rows); }
 
   // Discriminants flatter their own points. So the ridge, the projection and
   // the decoder are all fitted to scores of points that the discriminants never
@@ -180,9 +189,14 @@ class Search {
       split(rows, fold, kept, held);
       const Discriminants part = discriminants(kept);
       const Matrix points = shifted(noisy_rows(held), part.centre);
+      const Index width = n_labels - 1;
+      Matrix directions(points.cols(), scores.size() * width);
+      for (std::size_t r = 0; r < scores.size(); ++r)
+        directions.middleCols(r * width, width) = part.at(kRidges[r]);
+      const Matrix all = algebra_.times(points, directions);
       for (std::size_t r = 0; r < scores.size(); ++r) {
         scores[r].middleRows(order.size(), held.size()) =
-            algebra_.times(points, part.at(kRidges[r]));
+            all.middleCols(r * width, width);
       }
       order.insert(order.end(), held.begin(), held.end());
     }
@@ -247,6 +261,7 @@ class Search {
 
   const Algebra& algebra_;
   const LabelProblem& problem_;
+  Matrix noisy_;
 };
 
 }  // namespace

@@ -15,9 +15,11 @@ namespace {
 
 // Scores are made for this many points and responses at a time, to stay in
 // cache.
-constexpr Index kChunkPoints = 8 * kProductRows;
+constexpr Index kChunkPoints = kMostScores;
 constexpr Index kChunkResponses = 48;
 constexpr Index kTuningDraws = 2048;
+// A Newton step that promises so little leaves about its square to be gained.
+constexpr double kLastRise = 1e-4;
 
 // Columns of terms: log q(sender|y), its first derivative in beta, minus its
 // second, q(sender|y), and the mean of log q(n|y) under q.
@@ -61,26 +63,32 @@ Matrix sampled_terms(const Algebra& algebra, View features, View responses,
   const Kernels& kernels = kernels_for(context.vector_path());
   const Index n = features.rows;
   const Index chunks = (responses.cols + kChunkResponses - 1) / kChunkResponses;
+  // In this order, the points that could have sent a response lie together.
+  std::vector<Index> order(n), place(n);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return features.data[a] < features.data[b];
+  });
+  for (Index i = 0; i < n; ++i) place[order[i]] = i;
+  const Matrix sorted = rows_of(features, order);
   Matrix terms(responses.cols, kTerms);
   context.expect_work(chunks);
   context.parallel_for(chunks, [&](std::size_t chunk, int) {
     const Index first = static_cast<Index>(chunk) * kChunkResponses;
     const Index width = std::min(kChunkResponses, responses.cols - first);
     std::vector<Weighing> sums(width, Weighing{});
-    Vector own(width), weights(kChunkPoints);
+    Vector own(width);
     Matrix scores;
     for (Index top = 0; top < n; top += kChunkPoints) {
       context.checkpoint();
       const Index height = std::min(kChunkPoints, n - top);
       scores.setZero(height, width);
-      algebra.add_product(features.middle_rows(top, height), false,
+      algebra.add_product(View(sorted).middle_rows(top, height), false,
                           responses.middle_cols(first, width), scores.data());
       for (Index j = 0; j < width; ++j) {
-        merge(
-            sums[j],
-            kernels.weigh(&scores(0, j), nullptr, beta, weights.data(), height),
-            beta);
-        const Index sender = (first + j) % n - top;
+        merge(sums[j], kernels.weigh_roughly(&scores(0, j), beta, height),
+              beta);
+        const Index sender = place[(first + j) % n] - top;
         if (sender >= 0 && sender < height) own[j] = scores(sender, j);
       }
     }
@@ -134,6 +142,7 @@ double best_beta(const std::function<Matrix(double)>& terms_at, double count,
         beta / (1 - means[kSlope] / (beta * means[kCurvature]));
     const bool safe =
         newton > std::max(low, beta / 8) && newton < std::min(high, beta * 8);
+    if (safe && means[kSlope] * (newton - beta) / 2 < kLastRise) return newton;
     beta =
         safe ? newton : std::clamp(std::sqrt(low * high), beta / 8, beta * 8);
   }
