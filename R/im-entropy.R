@@ -7,18 +7,62 @@
 #' @return Number; `NA` if the points' covariance is singular or too large.
 #' @noRd
 im_source_entropy <- function(x, run) {
-  prior <- im_source_prior(x, run)
-  if (is.null(prior)) {
+  if (is.null(im_source_prior(x, run))) {
     return(NA_real_)
   }
-  # Skewed inputs are simplest as they are, and mixed ones once whitened. Any
-  # frame misses some dependence, so the lower entropy is the nearer.
-  frames <- im_entropy_in_frame(x, run)
-  if (ncol(x) > 1) {
-    white <- im_entropy_in_frame(im_whiten(prior, x, run), run)
-    frames <- c(frames, white + prior$whitener$log_det / 2)
+  for (j in seq_len(ncol(x))) x[, j] <- im_unround(x[, j], j)
+  given <- im_entropy_in_frame(x, run)
+  prior <- if (ncol(x) > 1) im_source_prior(x, run)
+  if (is.null(prior)) {
+    return(given)
   }
-  min(frames)
+  sources <- im_whiten(prior, x, run)
+  change <- prior$whitener$log_det / 2
+  some <- sources[utils::head(im_shuffled(nrow(x), 0), 5000), ]
+  # With fewer points than weights, an unmixing finds structure in anything.
+  if (nrow(some) > ncol(x)^2) {
+    turn <- im_unmixing(im_shift(some), run)
+    sources <- im_affine(sources, turn, run)
+    # The turn has as many free angles as there are correlations.
+    change <- change - determinant(turn)$modulus[[1]] + im_chance_dependence(x)
+  }
+  # Skewed inputs are simplest as they are, and mixed ones once unmixed. Any
+  # frame misses some dependence, so the lower entropy is the nearer.
+  min(given, im_entropy_in_frame(sources, run) + change)
+}
+
+#' `1:n` in an order that is random, but the same in every call
+#'
+#' @param n,stream Whole numbers; the second names the order.
+#' @noRd
+im_shuffled <- function(n, stream) {
+  order(cpp_uniforms(n, stream))
+}
+
+#' Spread equal values over the interval that would round to them
+#'
+#' @param values Numeric vector that varies.
+#' @inheritParams im_shuffled
+#' @noRd
+im_unround <- function(values, stream) {
+  rising <- order(values, cpp_uniforms(length(values), stream))
+  runs <- rle(values[rising])
+  half <- diff(runs$values) / 2
+  below <- c(half[1], half) * (runs$lengths > 1)
+  above <- c(half, half[length(half)]) * (runs$lengths > 1)
+  run <- rep(seq_along(runs$values), runs$lengths)
+  share <- (sequence(runs$lengths) - 0.5) / runs$lengths[run]
+  values[rising] <- (runs$values - below)[run] + share * (below + above)[run]
+  values
+}
+
+#' The dependence that chance correlations lend to normal inputs, in nats
+#'
+#' @inheritParams im_source_entropy
+#' @noRd
+im_chance_dependence <- function(x) {
+  n <- nrow(x)
+  sum(digamma((n - 1) / 2) - digamma((n - seq_len(ncol(x))) / 2)) / 2
 }
 
 #' The entropy of points, from the columns that they are given in
@@ -32,19 +76,11 @@ im_entropy_in_frame <- function(x, run) {
 
 #' The entropy of one input, from the spacings of its sorted values
 #'
-#' @param values Numeric vector that varies.
+#' @param values Numeric vector.
 #' @noRd
 im_spacing_entropy <- function(values) {
   n <- length(values)
-  runs <- rle(sort(values))
-  # Equal values are spread over the interval that would round to them.
-  half <- diff(runs$values) / 2
-  below <- c(half[1], half) * (runs$lengths > 1)
-  above <- c(half, half[length(half)]) * (runs$lengths > 1)
-  run <- rep(seq_along(runs$values), runs$lengths)
-  share <- (sequence(runs$lengths) - 0.5) / runs$lengths[run]
-  sorted <- (runs$values - below)[run] + share * (below + above)[run]
-
+  sorted <- sort(values)
   # Windows shrink towards the tails, where the density changes fastest.
   at <- seq_len(n)
   reach <- ceiling(pmin(n^0.4, at / 4, (n + 1 - at) / 4))
@@ -64,19 +100,18 @@ im_spacing_entropy <- function(values) {
 #' @noRd
 im_dependence <- function(x, run) {
   n <- nrow(x)
-  shuffle <- function(size, stream) order(cpp_uniforms(size, stream))
-  scores <- vapply(seq_len(ncol(x)), function(j) {
-    stats::qnorm((order(order(x[, j], shuffle(n, j))) - 0.5) / n)
-  }, numeric(n))
+  normal <- stats::qnorm((seq_len(n) - 0.5) / n)
+  scores <- apply(x, 2, function(values) replace(normal, order(values), normal))
   prior <- im_source_prior(scores, run)
   if (is.null(prior)) {
     return(Inf) # one input is a rising or falling function of another
   }
-  linear <- (sum(log(im_variances(scores))) - prior$whitener$log_det) / 2
-  some <- scores[utils::head(shuffle(n, 0), 2000), , drop = FALSE]
+  linear <- (sum(log(im_variances(scores))) - prior$whitener$log_det) / 2 -
+    im_chance_dependence(x)
+  some <- scores[utils::head(im_shuffled(n, 0), 2000), , drop = FALSE]
   white <- im_whiten(prior, some, run)
   apart <- vapply(seq_len(ncol(x)), function(j) {
-    white[shuffle(nrow(white), ncol(x) + j), j]
+    white[im_shuffled(nrow(white), ncol(x) + j), j]
   }, numeric(nrow(white)))
   log_reach <- function(points) {
     near <- im_core(run, cpp_im_neighbours, points, min(4, nrow(points) - 1))

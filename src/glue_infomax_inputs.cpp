@@ -94,9 +94,8 @@ Rcpp::NumericMatrix cpp_im_distances(SEXP a, SEXP b, SEXP walk,
 // From each point to its neighbour of this rank.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_im_neighbours(SEXP x, int rank, Rcpp::List control) {
-  Core core(control);
-  return to_r(neighbour_distances(
-      squared_distances(core.algebra, as_view(x), as_view(x)), rank));
+  Context context = make_context(control);
+  return to_r(nearest_distances(context, as_view(x), rank));
 }
 
 // [[Rcpp::export(rng = false)]]

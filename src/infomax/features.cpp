@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -103,6 +104,39 @@ Vector neighbour_distances(const Matrix& distances, Index neighbours) {
                      row.data() + row.size());
     result[i] = std::sqrt(std::max(row[neighbours], 1e-200));
   }
+  return result;
+}
+
+// In order of the first column, the search works outwards from each point until
+// that column alone puts the rest too far away.
+Vector nearest_distances(Context& context, View points, Index neighbours) {
+  const Index n = points.rows;
+  std::vector<Index> order(n);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return points.data[a] < points.data[b]; });
+  const Matrix sorted = rows_of(points, order).transpose();
+  Vector result(n);
+  context.parallel_for(n, [&](std::size_t task, int) {
+    const Index i = static_cast<Index>(task);
+    std::vector<double> nearest(neighbours, kInfinity);  // squares, rising
+    const auto visit = [&](Index j) {
+      if (j < 0 || j >= n) return false;
+      const double along = sorted(0, j) - sorted(0, i);
+      if (along * along >= nearest.back()) return false;
+      double square = (sorted.col(j) - sorted.col(i)).squaredNorm();
+      if (square >= nearest.back()) return true;
+      for (double& kept : nearest) {
+        if (square < kept) std::swap(square, kept);
+      }
+      return true;
+    };
+    for (Index step = 1;; ++step) {
+      const bool below = visit(i - step), above = visit(i + step);
+      if (!below && !above) break;
+    }
+    result[order[i]] = std::sqrt(std::max(nearest.back(), 1e-200));
+  });
   return result;
 }
 

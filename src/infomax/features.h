@@ -15,6 +15,9 @@ Matrix squared_distances(const Algebra& algebra, View a, View b);
 // the nearest, which for a landmark is itself.
 Vector neighbour_distances(const Matrix& distances, Index neighbours);
 
+// The same from each point to the others, with no table of all the distances.
+Vector nearest_distances(Context& context, View points, Index neighbours);
+
 // A point's features are its centred kernel values at the `pivots`, less the
 // `offsets`, times the `projection`.
 struct FeatureMap {

@@ -24,3 +24,35 @@ test_that("the Fisher approximation holds on a skewed source", {
   fit <- im_population(x, 321, init = units, center = FALSE, maxit = 0)
   expect_lt(abs(im_fisher(fit)$approximation - fit$information), 0.15)
 })
+
+test_that("mixtures of skewed or bounded sources are unmixed", {
+  set.seed(2)
+  mixing <- matrix(rnorm(16), 4)
+  volume <- determinant(mixing)$modulus[[1]]
+  for (source in list(list(rexp, 1), list(runif, 0))) {
+    errors <- replicate(4, {
+      x <- matrix(source[[1]](4000), ncol = 4) %*% mixing
+      im_source_entropy(x, im_run()) - 4 * source[[2]] - volume
+    })
+    expect_lt(abs(mean(errors)), 0.1)
+  }
+})
+
+test_that("rounded inputs, and chance correlations, do not lower the entropy", {
+  set.seed(3)
+  dice <- matrix(sample(6, 2000, TRUE) + 0, ncol = 2)
+  expect_lt(abs(im_source_entropy(dice, im_run()) - log(36)), 0.1)
+  # In such a sample, chance correlations alone hold 2.9 nats.
+  wide <- matrix(rnorm(6000), ncol = 40)
+  expect_lt(abs(im_source_entropy(wide, im_run()) - 20 * log(2 * pi) - 20), 1.5)
+})
+
+test_that("the distances to neighbours are those of the whole table", {
+  set.seed(4)
+  for (d in c(1, 2, 7)) {
+    x <- round(matrix(rnorm(60 * d), 60), 1)
+    table <- unname(as.matrix(dist(x)))
+    expected <- apply(table, 1, function(row) sort(row)[5])
+    expect_close(im_core(im_run(), cpp_im_neighbours, x, 4), expected, 1e-12)
+  }
+})
