@@ -21,22 +21,32 @@ constexpr int kTrialIterations = 4;
 constexpr Index kBlockRows = 512;
 // Enough to find any direction that stands out from the noise.
 constexpr Index kKrylovSteps = 24;
+// A filter whose weights have more squared error than this may be mere noise,
+// and then this many directions of each contrast are tried in its place.
+constexpr double kDoubtfulError = 0.02;
+constexpr Index kFurtherStarts = 4;
 
 // How the means and the second moments of the stimuli differ among groups. For
 // spikes and silence, their leading eigenvectors are the spike-triggered mean
-// and the axes of the spike-triggered covariance.
+// and the axes of the spike-triggered covariance. If each stimulus is weighted
+// `by_length`, they show the third and fourth moments instead.
 struct Contrasts {
   Matrix means, squares;
 };
 
 Contrasts find_contrasts(const Algebra& algebra, View white,
-                         const std::vector<int>& groups, const Spans& spans) {
+                         const std::vector<int>& groups, const Spans& spans,
+                         bool by_length) {
   const Index d = white.cols;
+  // Long stimuli are shortened, or a few would decide the moments.
+  const Vector lengths = row_squares(white) / d;
+  const Vector shrink = lengths.array().max(1).rsqrt();
+  const Vector weights = lengths.array().min(2) - column_medians(lengths)[0];
   std::vector<std::vector<Index>> members(
       1 + *std::max_element(groups.begin(), groups.end()));
-  double n = 0;
+  const double n = static_cast<double>(rows_in(spans));
   for (const Span& span : spans) {
-    for (Index i = span.first; i < span.first + span.size; ++i, ++n) {
+    for (Index i = span.first; i < span.first + span.size; ++i) {
       members[groups[i]].push_back(i);
     }
   }
@@ -49,12 +59,18 @@ Contrasts find_contrasts(const Algebra& algebra, View white,
       algebra.context().checkpoint();
       const std::size_t end =
           std::min<std::size_t>(top + kBlockRows, rows.size());
-      Matrix block = rows_of(white, {rows.begin() + top, rows.begin() + end});
-      // Long stimuli are shortened, or a few would decide the moments.
-      const Vector shrink = (row_squares(block) / d).array().max(1).rsqrt();
-      block = shrink.asDiagonal() * block;
-      sum += block.colwise().sum();
-      squares += algebra.gram(block);
+      const std::vector<Index> some(rows.begin() + top, rows.begin() + end);
+      const Matrix block =
+          rows_of(shrink, some).col(0).asDiagonal() * rows_of(white, some);
+      if (by_length) {
+        const Matrix weighted =
+            rows_of(weights, some).col(0).asDiagonal() * block;
+        sum += weighted.colwise().sum();
+        squares += algebra.cross(weighted, block);
+      } else {
+        sum += block.colwise().sum();
+        squares += algebra.gram(block);
+      }
     }
     found.means += algebra.gram(sum) / rows.size();
     found.squares += algebra.gram(squares) / rows.size();
@@ -83,9 +99,7 @@ Matrix leading_directions(const Algebra& algebra, const Matrix& contrast,
 std::vector<Matrix> starting_filters(const Algebra& algebra,
                                      const Stimuli& stimuli,
                                      const DimensionsPlan& plan,
-                                     const Spans& rows) {
-  const Contrasts contrasts =
-      find_contrasts(algebra, stimuli.white, plan.groups, rows);
+                                     const Contrasts& contrasts) {
   const Vector& variances = stimuli.variances;
   const Index k = plan.k, d = variances.size();
   const Index n_means = std::min<Index>(
@@ -119,6 +133,52 @@ Matrix likeliest(ProjectionBound& bound, const std::vector<Matrix>& starts,
     }
   }
   return best.position;
+}
+
+// Turns filters into the order of their effect on the response. Returns the
+// Fisher information that one row has about a weight of the last.
+double order_by_effect(const Algebra& algebra, ProjectionBound& bound,
+                       Matrix& filters) {
+  Matrix gradient;
+  bound.evaluate(filters, gradient);
+  const Spectrum effects = decompose_symmetric(bound.sensitivity());
+  filters = algebra.times(filters, effects.vectors);
+  return effects.values[filters.cols() - 1];
+}
+
+// The most promising start for a search on these rows. A filter that moves
+// neither mean nor variance shows only in higher moments, or among directions
+// that noise has put behind the first.
+Matrix find_start(const Algebra& algebra, const Stimuli& stimuli,
+                  const DimensionsPlan& plan, const Spans& rows,
+                  ProjectionBound& bound) {
+  const int iterations = std::min(kTrialIterations, plan.max_iterations);
+  const View white = stimuli.white;
+  const Contrasts plain =
+      find_contrasts(algebra, white, plan.groups, rows, false);
+  std::vector<Matrix> starts{likeliest(
+      bound, starting_filters(algebra, stimuli, plan, plain), iterations)};
+  Matrix ordered = starts[0];
+  const double fisher = order_by_effect(algebra, bound, ordered);
+  if (white.cols == plan.k ||
+      white.cols < kDoubtfulError * fisher * rows_in(rows))
+    return starts[0];
+
+  const Contrasts higher =
+      find_contrasts(algebra, white, plan.groups, rows, true);
+  for (const Matrix* contrast :
+       {&plain.squares, &higher.means, &higher.squares}) {
+    const Index wanted = contrast == &higher.means ? 1 : kFurtherStarts;
+    const Matrix directions =
+        leading_directions(algebra, *contrast, Vector::Ones(white.cols),
+                           std::min(plan.k - 1 + wanted, white.cols));
+    for (Index j = 0; j < directions.cols(); ++j) {
+      Matrix start = ordered.leftCols(plan.k - 1);
+      extend_basis(algebra, start, View(directions).middle_cols(j, 1), 0.5);
+      if (start.cols() == plan.k) starts.push_back(std::move(start));
+    }
+  }
+  return likeliest(bound, starts, iterations);
 }
 
 Smoothness regrid(Smoothness smoothness, int way) {
@@ -218,9 +278,7 @@ class CrossValidation {
       ProjectionBound bound(algebra_, stimuli_, rows, plan_.k, smoothness);
       const Matrix start =
           last ? last->filters[f]
-               : likeliest(bound,
-                           starting_filters(algebra_, stimuli_, plan_, rows),
-                           std::min(kTrialIterations, plan_.max_iterations));
+               : find_start(algebra_, stimuli_, plan_, rows, bound);
       trial.filters[f] = bound.search(start, plan_.max_iterations).position;
     });
     trials_.push_back(judged(std::move(trial), judge_));
@@ -276,10 +334,7 @@ Dimensions find_dimensions(const Algebra& algebra, const Stimuli& stimuli,
   ProjectionBound bound(algebra, stimuli, {{0, n}}, plan.k, chosen.smoothness);
   found.whole =
       bound.search(likeliest(bound, chosen.filters, 0), plan.max_iterations);
-  Matrix& filters = found.whole.position;
-  bound.evaluate(filters, found.whole.gradient);
-  filters =
-      algebra.times(filters, decompose_symmetric(bound.sensitivity()).vectors);
+  order_by_effect(algebra, bound, found.whole.position);
   return found;
 }
 

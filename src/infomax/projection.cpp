@@ -82,12 +82,6 @@ std::array<Index, kMaxProjections + 1> node_steps(int intervals) {
   return steps;
 }
 
-Index rows_in(const Spans& spans) {
-  Index n = 0;
-  for (const Span& span : spans) n += span.size;
-  return n;
-}
-
 // Calls visit(first row, rows, rows so far) for blocks that suit the cache.
 template <typename Visit>
 void each_block(Context& context, const Spans& spans, Visit visit) {
@@ -140,6 +134,12 @@ class FreeFilters : public Surface {
 };
 
 }  // namespace
+
+Index rows_in(const Spans& spans) {
+  Index n = 0;
+  for (const Span& span : spans) n += span.size;
+  return n;
+}
 
 double table_size(const Stimuli& stimuli, Index k, int intervals) {
   return static_cast<double>(node_steps(intervals)[k] * stimuli.shares.size());

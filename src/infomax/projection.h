@@ -27,6 +27,7 @@ struct Span {
   Index first, size;
 };
 using Spans = std::vector<Span>;
+Index rows_in(const Spans& spans);
 
 struct Smoothness {
   int intervals;  // of the grid, along each projection

@@ -175,3 +175,15 @@ test_that("a search that is cut short says so", {
   )
   expect_output(print(fit), "did NOT converge")
 })
+
+test_that("a filter that moves neither mean nor variance is found", {
+  set.seed(14)
+  # The spikes' projections lie in two peaks, with mean 0 and variance near 1.
+  shares <- replicate(5, {
+    x <- matrix(rnorm(6000 * 16), ncol = 16)
+    rate <- 3 * exp(-(abs(x[, 1]) - 1.03)^2 / 0.1)
+    im_dimensions(x, rpois(6000, rate))$estimate /
+      oracle_poisson_information(rate)
+  })
+  expect_gt(mean(shares), 0.9)
+})
