@@ -73,8 +73,10 @@ mi_capacity <- function(fit, level = fit$level,
   ceiling <- from_nats(log(nrow(stimuli)), fit$base)
   rise <- from_nats(best$information - used$information, fit$base)
   estimate <- max(min(fit$estimate + rise, ceiling), fit$estimate)
-  # Errors grow with the information that the frequencies bring out.
-  widening <- if (rise > 0) best$information / used$information else 1
+  errors <- vapply(
+    stimuli[c("optimal", "used")], channel_error, 0, channel$chances, stimuli$n
+  )
+  widening <- if (rise > 0 && all(errors > 0)) errors[[1]] / errors[[2]] else 1
   structure(list(
     estimate = estimate, sd = widening * fit$sd,
     conf_int = capacity_interval(fit, estimate, widening, level, ceiling),
@@ -84,6 +86,21 @@ mi_capacity <- function(fit, level = fit$level,
     n_dropped = fit$n_dropped, level = level, base = fit$base,
     format_version = current_format
   ), class = "mi_capacity")
+}
+
+#' The sampling error of a channel's information at some frequencies, in nats
+#'
+#' It is the delta method's. It also serves for the capacity, which to first
+#' order is not changed by an error in the best frequencies.
+#'
+#' @param frequencies,trials Numeric vectors, with a value for each stimulus.
+#' @param chances Numeric matrix, responses by stimuli.
+#' @noRd
+channel_error <- function(frequencies, chances, trials) {
+  logs <- log(chances / drop(chances %*% frequencies))
+  logs[!is.finite(logs)] <- 0
+  variances <- colSums(chances * im_shift(logs, colSums(chances * logs))^2)
+  sqrt(sum(frequencies^2 * variances / trials))
 }
 
 #' The fit's interval, moved to the capacity and widened with its error

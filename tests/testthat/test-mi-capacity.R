@@ -39,6 +39,22 @@ test_that("capacities of model neurons are nearly unbiased, and covered", {
   }
 })
 
+test_that("the error at other frequencies is the spread of repeated samples", {
+  set.seed(4)
+  chances <- proportions(outer(0:5, c(1, 2, 4), dpois), 2)
+  trials <- c(2000, 8000, 4000)
+  frequencies <- c(0.6, 0.1, 0.3)
+  informations <- replicate(1000, {
+    seen <- vapply(1:3, function(s) {
+      drop(rmultinom(1, trials[s], chances[, s])) / trials[s]
+    }, numeric(6))
+    logs <- log(seen / drop(seen %*% frequencies))
+    sum(frequencies * colSums(seen * logs, na.rm = TRUE))
+  })
+  error <- channel_error(frequencies, chances, trials)
+  expect_close(error / sd(informations), 1, 0.08)
+})
+
 test_that("a clean channel has the log of its stimuli, at any frequencies", {
   stimulus <- rep(c("a", "b"), c(1800, 200))
   fit <- bbmi(stimulus == "a", stimulus, base = exp(1), independent = TRUE)
