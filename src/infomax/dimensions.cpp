@@ -21,9 +21,9 @@ constexpr int kTrialIterations = 4;
 constexpr Index kBlockRows = 512;
 // Enough to find any direction that stands out from the noise.
 constexpr Index kKrylovSteps = 24;
-// A filter whose weights have more squared error than this may be mere noise,
-// and then this many directions of each contrast are tried in its place.
-constexpr double kDoubtfulError = 0.02;
+// A search among noise gains a few nats for each weight. In place of a filter
+// that gains no more, some directions of each contrast are tried.
+constexpr double kChanceRise = 4;
 constexpr Index kFurtherStarts = 4;
 
 // How the means and the second moments of the stimuli differ among groups. For
@@ -135,15 +135,15 @@ Matrix likeliest(ProjectionBound& bound, const std::vector<Matrix>& starts,
   return best.position;
 }
 
-// Turns filters into the order of their effect on the response. Returns the
-// Fisher information that one row has about a weight of the last.
+// Turns filters into the order of their effect on the response, and returns
+// their bound.
 double order_by_effect(const Algebra& algebra, ProjectionBound& bound,
                        Matrix& filters) {
   Matrix gradient;
-  bound.evaluate(filters, gradient);
-  const Spectrum effects = decompose_symmetric(bound.sensitivity());
-  filters = algebra.times(filters, effects.vectors);
-  return effects.values[filters.cols() - 1];
+  const double value = bound.evaluate(filters, gradient);
+  filters =
+      algebra.times(filters, decompose_symmetric(bound.sensitivity()).vectors);
+  return value;
 }
 
 // The most promising start for a search on these rows. A filter that moves
@@ -151,7 +151,8 @@ double order_by_effect(const Algebra& algebra, ProjectionBound& bound,
 // that noise has put behind the first.
 Matrix find_start(const Algebra& algebra, const Stimuli& stimuli,
                   const DimensionsPlan& plan, const Spans& rows,
-                  ProjectionBound& bound) {
+                  Smoothness smoothness) {
+  ProjectionBound bound(algebra, stimuli, rows, plan.k, smoothness);
   const int iterations = std::min(kTrialIterations, plan.max_iterations);
   const View white = stimuli.white;
   const Contrasts plain =
@@ -159,9 +160,17 @@ Matrix find_start(const Algebra& algebra, const Stimuli& stimuli,
   std::vector<Matrix> starts{likeliest(
       bound, starting_filters(algebra, stimuli, plan, plain), iterations)};
   Matrix ordered = starts[0];
-  const double fisher = order_by_effect(algebra, bound, ordered);
-  if (white.cols == plan.k ||
-      white.cols < kDoubtfulError * fisher * rows_in(rows))
+  double rise = order_by_effect(algebra, bound, ordered);
+  const Matrix others = ordered.leftCols(plan.k - 1);
+  if (plan.k > 1) {
+    Matrix gradient;
+    rise -= ProjectionBound(algebra, stimuli, rows, plan.k - 1, smoothness)
+                .evaluate(others, gradient);
+  }
+  const double by_chance =
+      kChanceRise * white.cols +
+      table_size(stimuli, plan.k, smoothness.intervals) / 2;
+  if (white.cols == plan.k || rise * rows_in(rows) > by_chance)
     return starts[0];
 
   const Contrasts higher =
@@ -173,7 +182,7 @@ Matrix find_start(const Algebra& algebra, const Stimuli& stimuli,
         leading_directions(algebra, *contrast, Vector::Ones(white.cols),
                            std::min(plan.k - 1 + wanted, white.cols));
     for (Index j = 0; j < directions.cols(); ++j) {
-      Matrix start = ordered.leftCols(plan.k - 1);
+      Matrix start = others;
       extend_basis(algebra, start, View(directions).middle_cols(j, 1), 0.5);
       if (start.cols() == plan.k) starts.push_back(std::move(start));
     }
@@ -278,7 +287,7 @@ class CrossValidation {
       ProjectionBound bound(algebra_, stimuli_, rows, plan_.k, smoothness);
       const Matrix start =
           last ? last->filters[f]
-               : find_start(algebra_, stimuli_, plan_, rows, bound);
+               : find_start(algebra_, stimuli_, plan_, rows, smoothness);
       trial.filters[f] = bound.search(start, plan_.max_iterations).position;
     });
     trials_.push_back(judged(std::move(trial), judge_));
