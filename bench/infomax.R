@@ -1,14 +1,15 @@
-# Times the IM fits against base R and fastICA, on one thread. Run from the
-# package's root:
+# Times the IM fits against base R and fastICA, on one thread, and checks the
+# entropy that im_fisher() estimates. Run from the package's root:
 #
 #   Rscript bench/infomax.R [linear] [population] [ica] [kernel] [scaling]
+#     [entropy]
 library(infobound)
 source("bench/timing.R")
 source("bench/calls-peers.R")
 
 parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
-  parts <- c("linear", "population", "ica", "kernel", "scaling")
+  parts <- c("linear", "population", "ica", "kernel", "scaling", "entropy")
 }
 options(infobound.threads = 1, cli.progress_show_after = Inf)
 describe_machine()
@@ -155,4 +156,40 @@ if ("scaling" %in% parts) {
       rounds = 1, cpu = TRUE
     )
   }, numeric(4)))
+}
+
+if ("entropy" %in% parts) {
+  set.seed(7)
+  normal <- log(2 * pi * exp(1)) / 2
+  mixed <- function(draw, entropy, d) {
+    function(n) {
+      mixing <- matrix(rnorm(d^2), d)
+      list(
+        x = matrix(draw(n * d), n) %*% mixing,
+        entropy = d * entropy + determinant(mixing)$modulus[[1]]
+      )
+    }
+  }
+  sources <- list(
+    normal_4 = mixed(rnorm, normal, 4), exponential_2 = mixed(rexp, 1, 2),
+    exponential_6 = mixed(rexp, 1, 6), exponential_20 = mixed(rexp, 1, 20),
+    uniform_4 = mixed(runif, 0, 4),
+    parabola = function(n) {
+      a <- rnorm(n)
+      list(x = cbind(a, a^2 + rnorm(n) / 3), entropy = 2 * normal - log(3))
+    },
+    dice = \(n) list(x = matrix(sample(6, 2 * n, TRUE), n), entropy = log(36))
+  )
+  error <- function(source) {
+    init <- list(W = t(rep(0.1, ncol(source$x))))
+    fit <- im_population(source$x, 1, init = init, maxit = 0)
+    im_fisher(fit)$entropy - source$entropy / log(2)
+  }
+  cat("Mean and sd of the error in bits, at 200 points and at 1,000\n")
+  print(round(t(vapply(sources, function(source) {
+    vapply(c(200, 1000), function(n) {
+      errors <- replicate(10, error(source(n)))
+      c(mean(errors), sd(errors))
+    }, numeric(2))
+  }, numeric(4))), 2))
 }
