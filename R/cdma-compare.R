@@ -1,17 +1,21 @@
 #' Compare CDMA decoders over noise levels
 #'
-#' Tabulates each decoder's information bound and bit error rate.
+#' Which decoder is best for these codes, and at what noise? This function
+#' tabulates each decoder's lower bound on the information, and the share of
+#' bits that it gets wrong. A higher bound and a lower error rate are better.
+#' [cdma_bound()] describes the channel, and [cdma_decode()] the decoders.
 #'
 #' @details
 #' The linear decoders are scored exactly, by [cdma_bound()] and
-#' [cdma_error_rate()], and their standard errors are 0. Mean field, MPM and MAP
-#' are scored on the same `n` simulated transmissions at each noise level.
-#' Their error rates, and the standard errors, are unreliable below about
-#' `1 / n`.
+#' [cdma_error_rate()], so their standard errors are 0. The methods
+#' `"mean_field"`, `"mpm"` and `"map"` are scored on the same `n` simulated
+#' transmissions at each noise level. Their error rates, and the standard errors
+#' of those, are unreliable below about `1 / n`.
 #'
-#' MPM uses the exact posterior of each bit, so its bound is the sum of the
-#' users' informations. MAP uses that of the whole word, so its bound is the
-#' joint information. See [cdma_information()].
+#' `"mpm"` uses the exact posterior probability of each bit, so its bound is the
+#' sum of the information about each user. `"map"` uses that of the whole
+#' pattern of bits, so its bound is the joint information. See
+#' [cdma_information()].
 #'
 #' @inheritParams cdma_information
 #' @param sigma Standard deviations of the noise: up to 1,000 of them.

@@ -1,24 +1,28 @@
 #' Decode received CDMA signals
 #'
-#' Recovers the users' bits, with their probabilities, by a linear decoder, by
-#' mean field, or from the exact posterior.
+#' Which bits did the users send? This function gives a decision and a
+#' probability for each bit of each received signal. [cdma_bound()] describes
+#' the channel. The bits of all the users in one transmission are called a
+#' *word*.
 #'
 #' @details
 #' * The linear decoders are described in [cdma_decoder()].
-#' * `"mean_field"` starts every probability at 1/2, and updates the users in
-#'   turn, each given the mean of the others' signals, until none moves by 1e-12
-#'   (or, with a warning, for 10,000 sweeps). It does well on nearly orthogonal
-#'   codes. On correlated codes it can settle confidently on the wrong word.
-#' * `"mpm"` takes the more probable value of each bit under the exact
-#'   posterior, and so makes the fewest bit errors.
-#' * `"map"` takes the most probable word, and so makes the fewest word errors.
+#' * `"mean_field"` starts every probability at 1/2. It then updates each user
+#'   in turn, after subtracting the signal expected from the others. It stops
+#'   when no probability moves by 1e-12 or, with a warning, after 10,000 sweeps.
+#'   It does well on nearly orthogonal codes, but on correlated codes it can
+#'   settle confidently on the wrong word.
+#' * `"mpm"` (maximum posterior marginal) takes the more probable value of each
+#'   bit under the exact posterior, and so gets the fewest bits wrong.
+#' * `"map"` (maximum a posteriori) takes the most probable word, and so gets
+#'   the fewest words wrong.
 #'
-#' `"mpm"` and `"map"` give the same, exact, probabilities. They enumerate the
-#' bit patterns, so are limited to 24 users, and at high noise each user doubles
-#' the time. Patterns that together hold less than 1e-17 of the posterior are
-#' skipped, so a logit beyond about 30 is approximate and may be infinite.
-#' Because `r` has rounding error, they take `sigma` to be at least 1e-12 of the
-#' length of the longest code.
+#' `"mpm"` and `"map"` give the same, exact, probabilities. They sum over the
+#' possible words, so they are limited to 24 users, and at high noise each
+#' further user doubles the time. Words that together hold less than 1e-17 of
+#' the posterior are skipped, so log odds beyond about 30 are approximate and
+#' may be infinite. Because `r` has rounding error, both methods take `sigma` to
+#' be at least 1e-12 of the length of the longest code.
 #'
 #' @param r The received signals: a numeric matrix with a row for each
 #'   transmission and a column for each chip, or a vector for one transmission.

@@ -5,21 +5,28 @@
 #' channel.
 #'
 #' @details
-#' * `"optimal"` has the greatest bound of all linear decoders. Each user's
-#'   bound is concave in their weights, so the maximum is global. It is found by
-#'   L-BFGS from the MMSE decoder, to about 1e-10 nats or better.
+#' The decoders differ in how they treat *interference*, which is the part of
+#' the other users' signals that leaks into a user's weighted sum.
+#' * `"optimal"` has the greatest bound of all linear decoders. A quasi-Newton
+#'   search (L-BFGS) finds it from the `"mmse"` decoder, to about 1e-10 nats or
+#'   better. Each user's bound is concave in their weights, so there are no
+#'   local optima.
 #' * `"constrained"` has the greatest bound among decoders that cancel all
-#'   interference, so that `W %*% G` is diagonal. It has a closed form, and its
+#'   interference, so that `W %*% G` is diagonal. A formula gives it, and its
 #'   bound is never negative.
-#' * `"decorrelator"` is that of Barber and Agakov (2003): `W` is the inverse
-#'   of `G` over `sigma^2`, and `a` is `-1 / (2 sigma^2)`. It makes the same
-#'   decisions as `"constrained"`, but its confidence suits only orthonormal
-#'   codes. So its bound can be negative, and it alone changes if `G` and
-#'   `sigma` are put in other units.
-#' * `"matched"` has the rows of `t(G)`, and `"mmse"` those of
-#'   `solve(crossprod(G) + 4 * sigma^2 * diag(ncol(G)), t(G))`. Each row is
-#'   scaled and centred to give the true log odds if the interference were
-#'   normal.
+#' * `"decorrelator"` is that of Barber and Agakov (2003): `W` is the inverse of
+#'   `G` divided by `sigma^2`, and `a` is `-1 / (2 sigma^2)`. It makes the same
+#'   decisions as `"constrained"`, but its confidence is right only for
+#'   orthonormal codes. So its bound can be negative, and it is the only decoder
+#'   whose bound changes if `G` and `sigma` are put in other units.
+#' * `"matched"` weights the signal by each user's own code, and makes no
+#'   attempt to cancel interference.
+#' * `"mmse"` (minimum mean squared error) balances interference against noise.
+#'   Its weights are the rows of
+#'   `solve(crossprod(G) + 4 * sigma^2 * diag(ncol(G)), t(G))`.
+#'
+#' For the last two, each user's weights are scaled, and their offset is set, to
+#' give the true log odds if the interference were normally distributed.
 #'
 #' `"constrained"` and `"decorrelator"` exist only if the codes are linearly
 #' independent, and so need at least as many chips as users; with more, they use

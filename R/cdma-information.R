@@ -1,21 +1,25 @@
 #' The true information in a CDMA channel
 #'
-#' Estimates the information that the received signal carries about all the
-#' bits together, and the sum of what it carries about each bit alone. These are
-#' the ceilings against which to judge [cdma_bound()].
+#' How much could the best possible decoder recover? This function estimates two
+#' amounts, against which to judge [cdma_bound()]. `joint` is the information
+#' that the received signal carries about all the bits together, and is at most
+#' one bit for each user. `marginal` is the sum of what it carries about each
+#' bit alone.
+#'
+#' No decoder that gives each bit its own separate probability, linear or not,
+#' can have a bound above `marginal`. `joint` is greater, because the signal may
+#' also show how the bits go together, such as that exactly one of two users
+#' sent a 1.
 #'
 #' @details
-#' The sum of the users' informations is the greatest bound of any decoder,
-#' linear or not, that treats the bits as independent. The joint information is
-#' greater by what the posterior's correlations hold, and is at most one bit for
-#' each user.
+#' Transmissions are simulated. For each, the posterior probability of every
+#' pattern of bits is computed, as in [cdma_decode()], so the limit is 24 users.
+#' Each estimate is the entropy of the bits, less the mean entropy that remains
+#' in the posterior. The estimates have no bias, and are less noisy than the
+#' mean log probability of the bits that were sent.
 #'
-#' Transmissions are simulated, and the posterior of each is enumerated as in
-#' [cdma_decode()], so the limit is 24 users. The estimates are the prior
-#' entropy less the mean posterior entropy. They are unbiased, and less noisy
-#' than the mean log probability of the bits that were sent. If the noise is so
-#' low that only a few of the `n` transmissions are in any doubt, the standard
-#' errors are themselves unreliable: raise `n`.
+#' If the noise is so low that only a few of the `n` transmissions are in any
+#' doubt, the standard errors are themselves unreliable. Raise `n` in that case.
 #'
 #' @inheritParams cdma_bound
 #' @param n Number of transmissions to simulate: at least 2 and, times the

@@ -19,8 +19,8 @@
 #' `probability`.
 #'
 #' `plot()` draws each user's bound or information (with two standard errors), a
-#' histogram of a decoding's probabilities, or the sizes of a decoder's gains
-#' `W %*% G`, relative to the largest in each row.
+#' histogram of a decoding's probabilities, or the sizes of the entries of a
+#' decoder's `W %*% G`, relative to the largest in each row.
 #'
 #' `glance()` gives a data frame of one row, with the totals. `summary()` gives
 #' a list that prints the result with a table of the users. For a decoding, both

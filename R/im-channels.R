@@ -34,7 +34,7 @@ im_bells <- function(fit) {
   t(cbind(fit$W, fit$preferred, fit$b))
 }
 
-#' The cell of stepped tuning curves in which each point lies
+#' The bin of stepped tuning curves in which each point lies
 #'
 #' @inheritParams im_inputs
 #' @noRd

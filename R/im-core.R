@@ -94,6 +94,14 @@ im_chunks <- function(n, size) {
   lapply(seq(1, n, by = size), function(first) first:min(n, first + size - 1))
 }
 
+#' `1:n` in an order that is random, but the same in every call
+#'
+#' @param n,stream Whole numbers; the second names the order.
+#' @noRd
+im_shuffled <- function(n, stream) {
+  order(cpp_uniforms(n, stream))
+}
+
 #' Up to `most` of `1:n`, evenly spaced
 #'
 #' @param n,most Whole numbers.

@@ -6,50 +6,65 @@
 #' response says about them. They are the maximally informative dimensions of
 #' Sharpee, Rust and Bialek (2004).
 #'
-#' Unlike the spike-triggered mean and covariance, the filters do not need a
-#' Gaussian stimulus. The response may depend on them in any smooth way, so they
-#' suit a complex cell as well as a simple one.
+#' The filters are the rows of `W`, and `plot()` draws them. A stimulus weighted
+#' by a filter and summed gives one number, its *projection*. **Report
+#' `estimate` with its credible interval.** It is the information that one
+#' response carries about the projections, measured on rows that did not help to
+#' find the filters. If `print()` says that there is no clear evidence of
+#' dependence, the filters may be noise. To choose `n_components`, raise it
+#' until the estimate stops rising.
+#'
+#' The classical filters are the mean and the covariance of the stimuli that
+#' trigger spikes. Unlike those, these filters do not need a Gaussian stimulus.
+#' The response may depend on the projections in any smooth way, so the method
+#' suits a complex cell as well as a simple one.
 #'
 #' @section The search:
-#' The search is the IM algorithm with a decoder that is not linear. It
-#' maximises the bound `H(response) + E log q(response | W x)`, where `q` is a
-#' table that is smoothed by splines. It starts from the spike-triggered mean
-#' and covariance of the whitened stimulus. Ordered responses are grouped by
-#' their ranks for the search, so their unit does not matter, and nor does the
-#' unit of any input.
+#' The search maximises `H(response) + E log q(response | W x)`, which is a
+#' lower bound on the information. Here `H` is the entropy, and the decoder `q`
+#' is a smoothed table of the chance of each response at each value of the
+#' projections. Ordered responses are grouped by their ranks for the search, so
+#' their unit does not matter. Nor does the unit of any input.
 #'
-#' Two settings are chosen by five-fold cross-validation: how fine the table is,
-#' and a ridge penalty that keeps noise out of directions in which the stimulus
-#' hardly varies. The folds are blocks of rows or, if the rows are sorted by
-#' response, blocks of each response. With `lags`, windows that
-#' overlap a fold do not train its filters. The same input gives the same
-#' result.
+#' The stimulus is first whitened, which removes its correlations. The search
+#' then starts from the spike-triggered mean and covariance. If the weakest
+#' filter does little better than chance, further starts come from the third and
+#' fourth moments, which can show a filter that changes neither mean nor
+#' variance.
+#'
+#' Five-fold cross-validation chooses two things: how fine the table is, and a
+#' ridge penalty, which keeps noise out of directions in which the stimulus
+#' hardly varies. Each fold is a block of consecutive rows. If the rows are
+#' sorted by response, each fold takes a block of each response instead. With
+#' `lags`, stretches of stimulus that overlap a fold are not used to find its
+#' filters. The same input always gives the same result.
 #'
 #' @section The estimate:
-#' Each row is projected on filters that were found without its fold, and
-#' [bbmi()] measures what the response says about those projections. So a cell
+#' Each row is projected on the filters that were found without its fold, and
+#' [bbmi()] measures what the response says about those projections. So a neuron
 #' that ignores the stimulus reads about zero, however many inputs there are.
-#' Any error in the filters loses information, so the estimate is a little below
-#' what the best filters would carry. The interval does not allow for that loss.
+#'
+#' Any error in the filters loses information, so the estimate is below what the
+#' true filters would carry, and the interval does not allow for that loss. The
+#' loss is usually small. It can be large if the response rises and falls
+#' several times along a filter and there are many inputs, because the search
+#' may then miss the filter in some folds or in all. More rows or fewer inputs
+#' help.
 #'
 #' Rows are taken to be in order of time, and the response is checked for drift,
-#' as [infobound-experiment] describes. If there are no `lags` and the rows are
-#' sorted by response, or each label lies in one run, they are taken as
-#' independent.
+#' as [infobound-experiment] describes. The exception is when there are no
+#' `lags`, and the rows are sorted by response or each label lies in one run.
+#' The rows are then taken as independent.
 #'
 #' If the same stimuli are shown many times, a fold's stimuli are also in the
 #' other folds. The estimate is then about those stimuli, and the filters need
 #' not carry over to new ones. Use many more distinct stimuli than inputs.
 #'
-#' To choose `n_components`, raise it until the estimate stops rising. A filter
-#' that changes neither the mean nor the variance of the stimuli that trigger
-#' spikes gives the search no start, and can be missed.
-#'
 #' @section Limits:
 #' There may be up to 4 components, 100 labels, 1,000 inputs and 5e7 values of
 #' the stimulus. Every lag of every column counts as an input. At least 50 rows
-#' are needed. Time is linear in the number of rows, and memory is about six
-#' times that of the stimulus with all its lags.
+#' are needed. Time grows in proportion to the number of rows, and memory is
+#' about six times that of the stimulus with all its lags.
 #'
 #' @param x The stimulus: a numeric vector, matrix or data frame with a row for
 #'   each response, or an array of responses by rows by columns. Angles are
@@ -102,7 +117,7 @@
 #' fit
 #' round(fit$W, 2)
 #'
-#' # A cell that responds to a rise in a sound, a few samples later.
+#' # A neuron that responds to a rise in a sound, a few samples later.
 #' sound <- rnorm(3000)
 #' rise <- stats::filter(sound, c(0, 0, 1, 1, -1, -1), sides = 1)
 #' counts <- rpois(3000, exp(replace(rise, 1:5, 0) / 2 - 1))

@@ -31,14 +31,6 @@ im_source_entropy <- function(x, run) {
   min(given, im_entropy_in_frame(sources, run) + change)
 }
 
-#' `1:n` in an order that is random, but the same in every call
-#'
-#' @param n,stream Whole numbers; the second names the order.
-#' @noRd
-im_shuffled <- function(n, stream) {
-  order(cpp_uniforms(n, stream))
-}
-
 #' Spread equal values over the interval that would round to them
 #'
 #' @param values Numeric vector that varies.

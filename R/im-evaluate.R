@@ -1,10 +1,13 @@
 #' Evaluate a fit on held-out data
 #'
-#' Applies the encoder, the decoder and the decoder's baseline `q0`, all frozen,
-#' to other points. On points that played no part in the fit, the expectations
-#' of `information` and `bound` are both at most the information about the
-#' source that the points came from. **Report `information`**, which is the
-#' tighter. The `bound` shows how much of it the fit's own decoder recovers.
+#' How much does an encoder tell about points that it was not fitted to? This
+#' function applies a fit's encoder and decoder, unchanged, to other points.
+#'
+#' **Report `information`.** If the points played no part in the fit, it is on
+#' average at most the information about the source that they came from, and it
+#' comes closer as points are added. `bound` is lower, and shows how much of
+#' that information the fit's own decoder recovers. For a fit with a `target`,
+#' there is no `information`: report `bound`, which is then about the label.
 #'
 #' @param fit A fit from [im_linear()], [im_kernel()], [im_population()] or
 #'   [im_ica()].
@@ -12,33 +15,41 @@
 #'   names, columns are matched by name. `NULL` means the fit's own data.
 #' @param target For a fit with a `target`: the label of each row of `newdata`.
 #' @param entropy Number: the differential entropy of the source, in the fit's
-#'   unit, if it is known, as it is for simulated data.
-#' @param draws Whole number: at least this many responses are drawn in all.
-#'   They come from a private random stream, the same in every call. Draws times
-#'   outputs may be at most 2e7.
+#'   unit (bits by default). Give it only if it is known, as it is for simulated
+#'   data.
+#' @param draws Whole number: at least this many noisy responses are drawn in
+#'   all. They are the same in every call, and do not depend on [set.seed()].
+#'   Draws times outputs may be at most 2e7.
 #' @inheritParams im_linear
 #'
-#' @return A data frame with one row; see [im_fit] for the terms.
-#' * `information` and `information_se`: as from [im_information()]. It cannot
-#'   pass the log of the number of points, so use many.
-#' * `energy`, `gain` and `bound`. The bound can be negative if the decoder
-#'   suits the new points badly.
-#' * `bound_se`: the bound's standard error, from sampling points and responses.
-#' * `ceiling`: the most that the bound could be, the log of `batch_size`.
-#' * `batch_size`: the number of points told apart at once.
-#' * `p_correct`: the chance that a point drawn from the decoder, among those of
-#'   its batch, is the one that was sent. It is at least
+#' @return A data frame with one row. [im_fit] explains the terms more fully.
+#' * `information` is what the responses say about which of the points was sent,
+#'   as from [im_information()]. It cannot pass the log of the number of points,
+#'   so use many. `information_se` is its standard error from sampling
+#'   responses.
+#' * `energy` is the decoder's mean log density, and `gain` is that energy above
+#'   baseline. Neither is an amount of information.
+#' * `bound` is the decoder's lower bound on `information`. It can be negative
+#'   if the decoder suits the new points badly. `bound_se` is its standard
+#'   error, from sampling both points and responses.
+#' * `batch_size` is the number of points among which the decoder chose at once.
+#'   Its log is the `ceiling`, the most that the bound could be.
+#' * `p_correct` is the chance that a point drawn from the decoder, among those
+#'   of its batch, is the one that was sent. It is at least
 #'   `base^(bound - ceiling)`.
-#' * `entropy_bound`: `entropy + energy`, the paper's bound, if `entropy` is
-#'   given. A fit flatters the points that it was trained on, so this is `NA` if
-#'   any of those are among the points. The exception is an encoder given as a
-#'   list with `maxit = 0`, on its own data: its decoder is cross-validated.
-#' * `n`, `base` and `unit`.
+#' * `entropy_bound` is there if `entropy` is given. It is `entropy + energy`,
+#'   the lower bound of Barber and Agakov (2003). A fit does too well on the
+#'   points that it was trained on, so this is `NA` if any of those are among
+#'   the points. The exception is an encoder that was given as a list with
+#'   `maxit = 0`, and is evaluated on its own data. Only its decoder was
+#'   trained, and that is cross-validated.
+#' * `n`, `base` and `unit` give the number of points and the unit of the
+#'   amounts.
 #'
-#' For a fit with a `target`, there is no `information`: the `bound` is about
-#' the label, its `ceiling` is the label's entropy, and `accuracy` replaces
-#' `batch_size` and `p_correct`. For ICA there is only the `objective`, with
-#' `n`, `base` and `unit`.
+#' For a fit with a `target`, the `ceiling` is the entropy of the label, and
+#' `accuracy`, the share of labels decoded correctly, replaces `batch_size` and
+#' `p_correct`. For [im_ica()] there is only the `objective`, with `n`, `base`
+#' and `unit`.
 #' @export
 #' @examples
 #' train <- seq(1, 150, by = 2)

@@ -1,24 +1,44 @@
 #' The Fisher approximation and the Laplace decoder
 #'
-#' Two other routes to the information in a population, for comparison with the
-#' IM bound. Both treat the source as continuous, so unlike [im_information()]
-#' they are not limited by the number of points.
+#' These are two other ways to estimate the information in a population from
+#' [im_population()], for comparison with [im_information()]. Both treat the
+#' source as continuous, so they are not limited by the number of points. But
+#' both need the source's entropy `H(x)`, and both can be far from the truth.
 #'
-#' `im_fisher()` gives the approximation of Brunel and Nadal (1998),
-#' `H(x) + E log det(J(x) / (2 pi e)) / 2`, where `J` is the Fisher information
-#' matrix. **It is not a bound.** It is accurate for many units and few inputs,
-#' can be negative or exceed the information, and is minus infinity when there
-#' are fewer units than inputs. The entropy `H(x)` is estimated from the
-#' spacings of each input's values, less the dependence among inputs that
-#' nearest neighbours show. Repeated values are taken to have been rounded. With
-#' many inputs some dependence is missed, and the entropy reads high.
+#' @section The Fisher approximation:
+#' The Fisher information `J(x)` says how sharply the responses change with the
+#' input, compared with their noise. `im_fisher()` turns it into an approximate
+#' mutual information by the formula of Brunel and Nadal (1998),
+#' `H(x) + E log det(J(x) / (2 pi e)) / 2`.
 #'
-#' `im_laplace()` decodes each response by a Gaussian at the mode of the
-#' posterior, with the curvature there as its precision. The prior is the
-#' Gaussian that fits the fit's own data. Like any decoder this gives a bound,
-#' `H(x) + energy`, which is loose for steep units. Its gain is a bound only if
-#' the source is that Gaussian. It is for monotone tuning curves only, and not
-#' for angles.
+#' **It is not a bound.** It is accurate for many units and few inputs.
+#' Otherwise it can exceed the information or be negative, and with fewer units
+#' than inputs it is minus infinity.
+#'
+#' Give `entropy` if you know it. Otherwise it is estimated from the fit's data,
+#' as the sum of the inputs' own entropies less their dependence. An input's
+#' entropy comes from the spacings of its sorted values, and repeated values are
+#' taken to have been rounded. The dependence comes from correlations and from
+#' the distances between neighbouring points. All this is done for the inputs as
+#' given, and again after they are unmixed as in [im_ica()], and the lower
+#' entropy is kept.
+#'
+#' Any dependence that is missed makes the entropy, and so the approximation,
+#' too high. That happens when many inputs depend on one another along curves,
+#' or when the points are too few to unmix them. Unmixing needs more points than
+#' the square of the number of inputs, and at most 70 inputs.
+#'
+#' @section The Laplace decoder:
+#' `im_laplace()` decodes each response by a Gaussian. It is centred on the most
+#' probable input, and its width comes from the curvature of the log posterior
+#' there. The prior is the Gaussian with the mean and covariance of the fit's
+#' own data.
+#'
+#' Like any decoder, this gives the lower bound `H(x) + energy`, where the
+#' energy is the mean log density that it gives to the true input. The bound is
+#' loose for steep units. `gain` is the energy above that of the prior, and is a
+#' lower bound only if the source really is that Gaussian. The decoder needs
+#' monotone tuning curves, and does not take angles.
 #'
 #' @inheritParams im_evaluate
 #' @param fit A fit from [im_population()].
@@ -33,12 +53,14 @@
 #' decoder could have.
 #'
 #' Otherwise a data frame with one row, ending in `n`, `base` and `unit`.
-#' * `im_fisher()`: the `approximation`, and the `entropy` that it used, which
-#'   is `NA` in the cases below.
-#' * `im_laplace()`: the `gain`; its standard error `se`, from sampling points
-#'   and responses; the `energy`; and, if `entropy` is given, the `bound`. The
-#'   last two are `NA` if the data's covariance is singular or has more than
-#'   1,000 rows. The bound is also `NA` on points that trained the encoder.
+#' * `im_fisher()` gives the `approximation`, and the `entropy` that it used.
+#' * `im_laplace()` gives the `gain`, with its standard error `se` from sampling
+#'   points and responses, and the `energy`. If `entropy` is given, it also
+#'   gives the `bound`, which is `NA` on points that trained the encoder.
+#'
+#' If the data's covariance is singular, or there are more than 1,000 inputs, an
+#' estimated `entropy`, the `energy` and the `bound` are `NA`, and the
+#' `approximation` that needs that entropy is minus infinity.
 #' @references Brunel, N. and Nadal, J.-P. (1998). Mutual information, Fisher
 #'   information, and population coding. *Neural Computation* 10, 1731-1757.
 #' @export

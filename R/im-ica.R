@@ -1,16 +1,31 @@
 #' Infomax independent component analysis
 #'
-#' The invertible special case of information maximisation (Bell and Sejnowski,
-#' 1995). As the noise on `y = plogis(W x + b)` vanishes, the information is a
-#' constant plus the mean log Jacobian
-#' `log |det W| + sum(log(y) + log(1 - y))`, which this function maximises.
+#' Suppose that each column of your data is a different weighted sum of some
+#' independent sources, as when several electrodes pick up the same few signals.
+#' Independent component analysis (ICA) finds the weights `W` that recover the
+#' sources. [predict()][predict.im_fit] then gives the sources, and the columns
+#' of `U` say how strongly each one enters each input. The order, sign and scale
+#' of the true sources cannot be known, and two Gaussian sources cannot be
+#' separated by any method.
 #'
-#' The logistic function separates only sources whose tails are heavier than a
-#' Gaussian's. So the search starts with the fixed-point rule of FastICA, which
-#' finds sources of either kind. Those with clearly light tails, such as sine
-#' waves, take the distribution function of an equal mixture of `N(-2, 4)` and
-#' `N(2, 4)` instead. This is extended infomax (Lee, Girolami and Sejnowski,
-#' 1999). Two Gaussian sources cannot be separated by any method.
+#' The fit's `objective` is not an amount of information, and changes with the
+#' units of `x`. Use it only to compare fits to the same data.
+#'
+#' @section Method:
+#' This is the method of Bell and Sejnowski (1995). It maximises the information
+#' that the outputs `y = plogis(W x + b)` carry about `x`, with as many outputs
+#' as inputs. As the noise on the outputs vanishes, that information becomes a
+#' constant plus the mean of `log |det W| + sum(log(y) + log(1 - y))`. This mean
+#' is the `objective`. It is highest when the outputs are independent and evenly
+#' spread.
+#'
+#' The logistic function `plogis()` separates only sources whose tails are
+#' heavier than a Gaussian's. So the search starts with the fixed-point rule of
+#' FastICA, which finds sources with heavy or light tails. For a source with
+#' clearly light tails, such as a sine wave, the logistic function is then
+#' replaced by the distribution function of an equal mixture of `N(-2, 4)` and
+#' `N(2, 4)`. This is called extended infomax (Lee, Girolami and Sejnowski,
+#' 1999).
 #'
 #' With fewer components than inputs, the data are first reduced to their
 #' leading principal components, and the determinant is taken there.
@@ -18,9 +33,9 @@
 #' @inheritParams im_linear
 #' @param n_components Whole number of sources, up to 500. The default is the
 #'   rank of the data, so constant and redundant columns do no harm.
-#' @param tails String: `"heavy"` keeps the logistic function for all outputs.
-#'   Otherwise each output of a list `init` that is evaluated as given takes
-#'   the function that gives it the higher objective.
+#' @param tails String: `"heavy"` keeps the logistic function for all outputs,
+#'   and `"auto"` chooses for each. If `init` is a list that is evaluated as
+#'   given, `"auto"` gives each output the function with the higher objective.
 #' @param restarts Whole number of starts, of which the best is kept. `init` is
 #'   the first. By default there is one.
 #' @param tol Number: stop when five iterations raise the objective by less than
@@ -31,8 +46,8 @@
 #' @return A list of class `im_ica` and `im_fit`, with the unmixing matrix `W`,
 #'   the biases `b`, the mixing matrix `U`, the `objective`, its `trace`, and
 #'   `converged`. Sources are in order of the variance that they explain, and
-#'   `light` marks the light-tailed ones. The objective depends on the units of
-#'   `x` and is no amount of information, so there is no `bound`.
+#'   `light` marks the light-tailed ones. There is no `information` and no
+#'   `bound`.
 #'   [predict()][predict.im_fit] gives the sources `W x + b`.
 #' @references Bell, A. J. and Sejnowski, T. J. (1995). An
 #'   information-maximization approach to blind separation and blind

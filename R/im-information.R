@@ -1,15 +1,23 @@
 #' The information that an encoder really carries
 #'
-#' The mutual information between the responses and a source that picks one of
-#' the points at random. No decoder is involved, so this is what a fit's `bound`
-#' is a bound on, and it can be at most the log of the number of points. For a
-#' fit's own points it is stored as `information`.
+#' Suppose that one of the points is picked at random, and sent through a fit's
+#' encoder. This function gives the mutual information between the response and
+#' which point it was. No decoder is involved, so this is the quantity that a
+#' fit's `bound` is a bound on. For the fit's own points it is already stored as
+#' `information`.
 #'
-#' It is exact, by summing over all responses, for up to 22 binary units, or
-#' Poisson units with as few joint counts that matter (4 million), provided that
-#' points times joint responses is at most 1e11, and points times the units'
-#' separate responses at most 1e8. Otherwise it is estimated from sampled
-#' responses, without bias, in time proportional to points times `draws`.
+#' To learn about the source of the points, give new ones as `newdata`. The
+#' result cannot pass the log of their number, which is its `ceiling`. If it is
+#' near that ceiling, the source's information may be much higher, and you need
+#' more points.
+#'
+#' For a small population the result is exact, since it is summed over every
+#' possible response. That is done for up to 22 binary units, or for Poisson
+#' units with up to 4 million likely combinations of counts. Points times those
+#' combinations must be at most 1e11, and points times the responses of all the
+#' single units at most 1e8. Otherwise the result is estimated from sampled
+#' responses. The estimate has no bias, and takes time in proportion to points
+#' times `draws`.
 #'
 #' @inheritParams im_evaluate
 #' @param fit A fit from [im_linear()], [im_kernel()] or [im_population()].

@@ -1,43 +1,66 @@
 #' Maximise information with a kernel encoder
 #'
-#' The channel is `y = W phi(x) + noise`, where the features `phi` are those of
-#' a kernel. Given several kernels or bandwidths, the function chooses among
-#' them on held-out points.
+#' Data that lie on rings, spirals or other curved shapes are poorly described
+#' by weighted sums of their inputs. This function finds a few noisy outputs
+#' that may depend on the inputs in a curved way. The channel is
+#' `y = W phi(x) + noise`, where `x` is a point and `phi(x)` are its *features*.
+#' The features come from a *kernel*, a function that says how alike two points
+#' are. Given several kernels or bandwidths, the function chooses among them by
+#' cross-validation.
+#'
+#' `plot()` shows the points' codes, which are their outputs before noise, and
+#' `predict()` gives the codes of new points. The printed `information` is what
+#' the outputs say about which of your points was sent. To report a figure for
+#' the source of the points, use [im_evaluate()] on new ones; [im_fit] explains
+#' the fit's other numbers. Information depends on the size of the codes against
+#' the noise, and the defaults for those differ among encoders. To compare
+#' encoders fairly, give them the same `noise_sd`, and the same `power` in
+#' [im_information()].
 #'
 #' @section The diffusion kernel:
-#' The default looks for structure that no linear encoder shows, such as rings,
-#' spirals and clusters. Take a random walk between neighbouring points. The
-#' features are the `n_components` functions that the walk changes most slowly,
+#' The default kernel looks for rings, spirals and clusters. Imagine a random
+#' walk that steps between neighbouring points. The features are the
+#' `n_components` functions of a point that change most slowly during that walk,
 #' so that a point's code says most about its neighbour's (Coifman and Lafon,
-#' 2006). Each has variance 1, and each is an output. A step's scale follows the
-#' distance to the 15th neighbour. It is measured along a chain of the nearest
-#' points, so it follows a curve over the chance gaps of a sample, and does not
-#' cross to another arm. There is no bandwidth to choose. Groups that noise has
-#' joined will not be told apart, and groups that nearly touch get codes that
-#' shade into one another. A code that names a cluster says little about
-#' which point it was, so on clusters expect less `information` than from
-#' [im_linear()].
+#' 2006). Each feature has variance 1, and each is an output.
+#'
+#' There is no bandwidth to choose, because the size of a step follows the
+#' distance to the 15th nearest neighbour. Distances are measured along chains
+#' of near points. So the walk follows a curve over the chance gaps of a sample,
+#' and does not jump to another arm of a spiral.
+#'
+#' Groups that noise has joined are not told apart, and groups that nearly touch
+#' get codes that shade into one another. A code that names a cluster says
+#' little about which of its points was sent, so on clusters expect less
+#' `information` than from [im_linear()].
 #'
 #' @section Targets and objectives:
-#' With `target = "features"` the decoder reconstructs `phi(x)`, and the encoder
-#' is kernel PCA. Each kernel then has its own target, so their energies cannot
-#' be compared. With `target = "input"` it reconstructs `x`. Energies are then
-#' comparable, though the winner depends on the noise and on the kernels'
-#' scales. In both cases the rows of `W` are orthonormal, and the isotropic and
-#' full decoders have closed forms.
+#' By default the fit maximises the *energy*, which is the mean log density that
+#' a linear Gaussian decoder gives to its `target`. With `target = "features"`
+#' the decoder reconstructs `phi(x)`, and the encoder is kernel principal
+#' component analysis. Each kernel then has its own target, so the energies of
+#' different kernels cannot be compared. With `target = "input"` the decoder
+#' reconstructs `x`. Energies can then be compared, though the winner depends on
+#' the noise and on the kernels' scales. In both cases the rows of `W` are
+#' orthonormal, and for the isotropic and full decoders a formula gives them
+#' with no search.
 #'
-#' A linear decoder cannot reward a non-linear code: at equal output power no
-#' kernel has a higher isotropic energy than [im_linear()]. To gain from
-#' non-linearity, use `objective = "bound"`. It maximises the point bound with
-#' the exact posterior as decoder, in batches of up to 256 points, while the
-#' variances of the noiseless outputs sum to `budget`. To limit overfitting it
-#' uses only the leading kernel principal components: one for every ten points,
-#' at most 100, and none with under 1e-4 of the first's variance. Kernels are
-#' then compared by the point bound on held-out points at equal power.
+#' A linear decoder cannot reward a curved code. If the outputs have the same
+#' power (their total variance before noise), no kernel has a higher isotropic
+#' energy than [im_linear()]. To profit from a curved code, use
+#' `objective = "bound"`. It maximises the information about which point was
+#' sent, among batches of up to 256 points, with the power fixed at `budget`.
+#'
+#' To limit overfitting, that objective uses only the leading principal
+#' components of the features. It takes one for every ten points, at most 100,
+#' and none whose variance is below 1e-4 of the first's. Kernels are then
+#' compared by the same measure on held-out points, at equal power.
 #'
 #' @section Limits:
-#' Those of [im_linear()], and 1e8 for points times landmarks. Above `max_rank`
-#' points, time and memory are linear in their number.
+#' The limits of [im_linear()] apply. Features are computed from a point's
+#' likeness to some *landmarks*, which are all the points or a sample of
+#' `max_rank` of them. Points times landmarks may be up to 1e8. Above `max_rank`
+#' points, time and memory grow in proportion to their number.
 #'
 #' @param n_components Whole number of outputs.
 #' @inheritParams im_linear

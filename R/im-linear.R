@@ -1,65 +1,98 @@
 #' Maximise information through a noisy linear channel
 #'
-#' Finds the weights of `y = W x + noise` that maximise the variational bound of
-#' Barber and Agakov (2003). With a Gaussian decoder the answer is close to
-#' principal component analysis (PCA). The mixture decoder can find directions
-#' that carry more information than those of greatest variance.
+#' Which few weighted sums of the inputs keep the most information about them,
+#' when each sum is read with noise? This function finds the weights `W` of the
+#' channel `y = W x + noise`, where `x` is a point (a row of the data) and `y`
+#' holds the outputs. Each row of `W` is called a filter. With a `target`, it
+#' finds the filters that say most about a label instead.
+#'
+#' The printed `information` is what the outputs say about which of your points
+#' was sent. To report a figure for the source of the points, use
+#' [im_evaluate()] on new ones. The fit also has a `bound`, an `energy` and a
+#' `gain`, and [im_fit] explains how they differ. Neither of the last two is an
+#' amount of information.
 #'
 #' @section Decoders:
-#' The Gaussian decoders are `q(x|y) = N(U y + c, Sigma)`.
-#' * `"isotropic"`: one variance for all inputs. Use it for images and for data
-#'   with more dimensions than points.
-#' * `"diagonal"`: a variance for each input. It has local optima, and at low
-#'   noise tends to copy single inputs.
-#' * `"full"`: any covariance. Its gain is the information of a Gaussian source,
-#'   and so an *upper* bound on the information.
-#' * `"mixture"`: a Gaussian mixture is fitted to `x` and inverted, which gives
-#'   a mixture of linear decoders gated by `y`. Its gain is an upper bound too.
-#'   With many inputs, the mixture and the encoder keep to the leading
-#'   `max(32, 2 * n_components)` principal components.
+#' The information is hard to maximise directly. So the method of Barber and
+#' Agakov (2003) fits a decoder `q(x|y)`, which guesses the point from the
+#' outputs, and maximises its *energy*: the mean log density that it gives to
+#' the true point. The form of the decoder decides what kind of filters can be
+#' found.
 #'
-#' The isotropic and full decoders have closed forms, which span the principal
-#' subspace: noise rescales the components and may drop weak ones. The exception
-#' is a full decoder with a ridge, under the power constraint or input noise.
+#' Three decoders are Gaussian, `q(x|y) = N(U y + c, Sigma)`, and differ in the
+#' covariance `Sigma` of their errors. Their filters are close to those of
+#' principal component analysis (PCA).
+#' * `"isotropic"` has one variance for all inputs. Use it for images, and for
+#'   data with more inputs than points.
+#' * `"diagonal"` has a variance for each input. Its search can end at a local
+#'   optimum, and at low noise its filters tend to copy single inputs.
+#' * `"full"` may have any covariance. With no ridge, its `gain` is the
+#'   information that a Gaussian source with the data's covariance would give.
+#'   Real data give no more than that, and may give much less.
+#'
+#' The fourth decoder, `"mixture"`, can find directions that carry more
+#' information than those of greatest variance. It fits a mixture of Gaussians
+#' to `x`, and decodes by Bayes' rule. Its `gain` also overstates the
+#' information, by as much as the mixture misfits the outputs. With many inputs,
+#' the mixture and the filters keep to the leading `max(32, 2 * n_components)`
+#' principal components.
+#'
+#' The isotropic and full decoders need no search, because a formula gives their
+#' best filters. These span the leading principal components; noise only
+#' rescales the components, and may drop weak ones. The exception is a full
+#' decoder with a ridge, which needs a search under the `"power"` constraint, or
+#' under input noise unless the filters are orthonormal.
 #'
 #' @section Input noise:
 #' With `input_noise_sd`, the channel is `y = W (x + input noise) + noise`, and
-#' the decoder still reconstructs `x`. Use `decoder = "full"` and
-#' `constraint = "power"` for the filters of Atick and Redlich (1990), which
-#' whiten where the input is clean and smooth where it is noisy; see
-#' `vignette("efficient-coding")`. Orthonormal filters cannot rescale anything,
-#' so input noise only lowers their information.
+#' the decoder still reconstructs the clean `x`. Use `decoder = "full"` and
+#' `constraint = "power"` to get the filters of Atick and Redlich (1990). They
+#' remove the input's correlations where it is clean, and smooth it where it is
+#' noisy; see `vignette("efficient-coding")`. Orthonormal filters cannot rescale
+#' anything, so input noise only lowers their information.
 #'
 #' @section Labels:
-#' With a `target`, the filters are those that say most about a label, such as
-#' the stimulus behind a recorded population's responses. They maximise
-#' `H(label) + E log q(label|y)`, where `q` is a softmax that is linear in `y`.
-#' Unlike Fisher's discriminants, they do not pile up some labels to move others
-#' further apart. They lie in the span of the linear discriminants, with the
-#' correlations of the noise shrunk by cross-validation. So they find labels
-#' that differ in their means, and outputs beyond the number of labels less one
-#' just take the principal components of what is left. For labels that differ
-#' in other ways, such as the spikes of a complex cell, use [im_dimensions()].
+#' A `target` gives each point a label, such as the stimulus behind a recorded
+#' population's responses. The filters then maximise
+#' `H(label) + E log q(label|y)`, which is a lower bound on the information
+#' about the label. Here `H` is the entropy, and the decoder `q` is a
+#' multinomial logistic model of the label given the outputs.
 #'
-#' The fit's `bound` is then about the label. It comes from five-fold
-#' cross-validation of the whole procedure, so it holds for new trials. There
-#' may be up to 100 labels, each with at least three rows, and 1e7 for rows
-#' times inputs or labels. The filters are
-#' orthonormal, and the same in every call.
+#' **Report this fit's `bound`.** It is about the label, and it comes from
+#' five-fold cross-validation of the whole procedure, so it holds for new
+#' trials.
+#'
+#' The filters are combinations of the linear discriminants, which are the
+#' directions that best separate the labels' means. Unlike Fisher's leading
+#' discriminants, they do not let some labels overlap in order to move others
+#' further apart. Cross-validation decides how far to trust the measured
+#' correlations among the inputs. The filters are orthonormal, and the same in
+#' every call.
+#'
+#' Only labels that differ in their means are found. For labels that differ in
+#' other ways, such as the spikes of a complex cell, use [im_dimensions()].
+#' There is one discriminant fewer than there are labels, and any further
+#' outputs take the principal components of what is left. There may be up to 100
+#' labels, each with at least three rows. Rows times inputs, and rows times
+#' labels, may each be up to 1e7.
 #'
 #' @section Optimisers:
-#' `"alternate"` is the IM algorithm. Each round improves the encoder for a
-#' fixed decoder and then refits the decoder; the encoder is then carried on
-#' along its last move if that helps. `"lbfgs"` refits the decoder at every
-#' evaluation, and is usually much faster. Neither trace ever falls. Random
+#' `"alternate"` is the IM (information maximisation) algorithm of the paper.
+#' Each round improves the encoder for a fixed decoder, and then refits the
+#' decoder. The encoder is then carried on along its last move, if that helps.
+#' `"lbfgs"` is a quasi-Newton search that refits the decoder at every step, and
+#' it is usually much faster. Neither method ever lowers the objective. Random
 #' starts follow [set.seed()], whatever the number of threads.
 #'
 #' @section Limits:
-#' At most 1e8 values in `x`, of size up to 1e50; 500 outputs; and 2e7 for
-#' outputs times points, or times inputs. A full decoder needs at most 1,000
-#' inputs or at most 1,000 points. Time and memory are linear in the number of
-#' points. The optimisers treat noise below a millionth of an output's spread as
-#' that much, so their trace may then end below the energy.
+#' `x` may hold up to 1e8 values, each of size up to 1e50. There may be up to
+#' 500 outputs. Outputs times points, and outputs times inputs, may each be up
+#' to 2e7. A full decoder needs either at most 1,000 inputs or at most 1,000
+#' points. Time and memory grow in proportion to the number of points.
+#'
+#' The searches treat noise below a millionth of an output's spread as if it
+#' were that much. With so little noise, the fit's `trace` may end below its
+#' `energy`.
 #'
 #' @param x Numeric matrix or data frame with a point in each row, or an array
 #'   of points by rows by columns. An angle, marked with [circular()], counts as
@@ -67,16 +100,19 @@
 #' @param n_components Whole number of outputs. With more outputs than inputs,
 #'   they share the signal evenly and average out their noise.
 #' @param noise_sd Positive number: the standard deviation of the noise on each
-#'   output. The default is a tenth of that of an average input, times
-#'   `sqrt(budget / n_components)` if there is a budget; under `"power"`, a
-#'   tenth of that of an average output; with a `target`, a tenth of that of the
-#'   least variable input. Inputs that never vary do not count.
-#' @param decoder String: the form of `q(x|y)`; see below.
-#' @param constraint String: what keeps `W` finite. `"orthonormal"` rows;
-#'   `"frobenius"`, the sum of squared weights is `budget`; `"unit_rows"`, each
-#'   row has norm 1; or `"power"`, the variances of the outputs, before their
-#'   own noise, sum to `budget`. The default is `"orthonormal"`, or
-#'   `"unit_rows"` if there are too many outputs for that.
+#'   output. The information depends strongly on it, so give it if you know it.
+#'   The default is a tenth of the standard deviation of an average input, times
+#'   `sqrt(budget / n_components)` if there is a budget. Under `"power"` it is a
+#'   tenth of that of an average output, and with a `target` a tenth of that of
+#'   the least variable input. Inputs that never vary do not count.
+#' @param decoder String: the form of the decoder `q(x|y)`; see Decoders.
+#' @param constraint String: the limit on `W`, without which large weights would
+#'   drown the noise. `"orthonormal"` makes the filters perpendicular and of
+#'   length 1, and `"unit_rows"` only makes them of length 1. Under
+#'   `"frobenius"` the squared weights sum to `budget`. Under `"power"` the
+#'   variances of the outputs, before their own noise, sum to `budget`. The
+#'   default is `"orthonormal"`, or `"unit_rows"` if there are too many outputs
+#'   for that.
 #' @param ... Must be empty. Later arguments need their full names.
 #' @param input_noise_sd Number: the standard deviation of independent noise on
 #'   each input, before the weights. Not for the mixture decoder.
@@ -99,13 +135,14 @@
 #'   the first, and by default the only one. Otherwise the default is 24 for the
 #'   mixture, 8 for the diagonal decoder or a `target`, and 2 for the rest.
 #' @param maxit Whole number: the most iterations from each start.
-#' @param tol Number: stop when five iterations raise the gain by less than this
-#'   share of it.
-#' @param method String: `"auto"` takes the closed form if there is one, and
+#' @param tol Number: the search stops when five iterations raise its objective
+#'   by less than this share of it. An energy is counted from its baseline, as
+#'   in `gain`.
+#' @param method String: `"auto"` takes the formula if there is one, and
 #'   otherwise `"lbfgs"`; `"alternate"` is the IM algorithm.
-#' @param batch_size Whole number: the most points that the point bound tells
-#'   apart at once. The bound cannot exceed its logarithm, and takes time in
-#'   proportion to it.
+#' @param batch_size Whole number: the most points among which the decoder
+#'   chooses at once, when `bound` is computed. The bound cannot exceed the log
+#'   of this number, and takes time in proportion to it.
 #' @param shape Two whole numbers, if a point is an image: its rows and columns,
 #'   filled as by [matrix()]. Plots then show images.
 #' @param base Number: the base of the logarithm; 2 gives bits, `exp(1)` nats.

@@ -1,47 +1,70 @@
 #' Information-maximising fits: their numbers and methods
 #'
-#' [im_linear()], [im_kernel()] and [im_population()] report four numbers that
-#' are easily confused.
+#' [im_linear()], [im_kernel()] and [im_population()] each find an *encoder*,
+#' which turns a point `x` (a row of the data) into a noisy response `y`. They
+#' also fit a *decoder* `q(x|y)`, which is a guess at the distribution of the
+#' point, given the response. Each fit has four numbers that are easily
+#' confused. This page says what they are, and which to report.
 #'
-#' @section Information, bound, gain and energy:
-#' **`information`** is what the responses say about which of the fit's points
-#' was sent, as [im_information()] gives it, with standard error
-#' `information_se`. It depends on the encoder alone. It is about these points,
-#' and can exceed the information about their source; for that, use
-#' [im_information()] on new ones. It is the figure that `print()` gives.
+#' @section Which number to report:
+#' * To say how much an encoder tells about the source of your data, report
+#'   `information` from [im_evaluate()] or [im_information()], on points that
+#'   were not used in the fit. Give the number of points too, since the
+#'   information cannot pass its logarithm.
+#' * For a fit with a `target` in [im_linear()], report `bound`. It is a
+#'   cross-validated lower bound on the information about the label.
+#' * Never report `energy` or `gain` as an amount of information.
 #'
-#' For any decoder `q`, the information is at least `H(x) + E log q(x|y)`. But
-#' `H(x)` is unknown for real data, and the log of the number of points cannot
-#' stand in for it, because a Gaussian decoder is a density.
+#' @section The four numbers:
+#' **`information`** is the mutual information between the response and which of
+#' the fit's points was sent, when each is equally likely. It depends on the
+#' encoder alone, and it is the figure that `print()` gives first. Its standard
+#' error, `information_se`, comes from sampling responses, and is 0 if the sum
+#' over responses was exact. The encoder was tuned to these very points, so it
+#' may say more about them than about new ones.
 #'
-#' * **`bound`** is the point bound: the same inequality, with the decoder
-#'   normalised over the data points. It is a true lower bound on
-#'   `information`, and equals it if the decoder is exact. Its `ceiling`
-#'   is the log of the number of points or, when batches keep its cost linear,
-#'   of the batch size; a bound near its ceiling says only that there is at
-#'   least that much. The decoder is sharpened or flattened by the power `beta`
-#'   that makes the bound tightest. For a few binary units the bound is summed
-#'   over all responses. Otherwise it is `sampled`, with standard error
-#'   `bound_se`, from a private random stream that is the same in every call.
-#'   With a `target` it is about the label instead, and is cross-validated.
-#' * **`energy`** is `E log q(x|y)`, which most fits maximise. It depends on
-#'   the units of `x`.
-#' * **`gain`** is the energy less that of `q0(x)`, the best density of the
-#'   decoder's form that ignores `y`. It does not depend on the unit of `x`. It
-#'   is a lower bound only if the source is `q0`, and **can far exceed the
-#'   information**.
+#' **`bound`** is the part of that information that the fit's decoder recovers.
+#' It is a true lower bound on `information`, and equals it if the decoder is
+#' perfect. It is called the point bound, because the decoder is made to choose
+#' among the data points. Before it chooses, its probabilities are raised to the
+#' power `beta` that makes the bound highest.
+#'
+#' The bound cannot pass its `ceiling`, which is the log of the number of
+#' points, or of `batch_size` if that is less. A bound near its ceiling says
+#' only that there is at least that much information. For a few binary units the
+#' bound is summed over all responses. Otherwise the field `sampled` is `TRUE`,
+#' and the standard error is `bound_se`. The sampled responses are the same in
+#' every call, and do not depend on [set.seed()].
+#'
+#' **`energy`** is the mean log density that the decoder gives to the point that
+#' was sent, `E log q(x|y)`. Most fits maximise it, because the information is
+#' at least `H(x) + energy`, where `H(x)` is the entropy of the source. But that
+#' entropy is unknown for real data, and the log of the number of points cannot
+#' stand in for it. The energy alone changes with the units of `x`, so use it
+#' only to compare fits to the same data.
+#'
+#' **`gain`** is the energy above baseline. The baseline is the energy of
+#' `q0(x)`, the best density of the decoder's form that ignores the response.
+#' Subtracting it removes the dependence on a common unit of `x`. But `gain` is
+#' **not a lower bound** on the information, and can be far above it, unless the
+#' source really has the distribution `q0`. In general it may lie on either
+#' side. For two decoders of [im_linear()], the mixture and the full one with no
+#' ridge, it is never below `information`.
 #'
 #' @section Other fields:
-#' * `W` (outputs by inputs), `b` and `center`: the drive of the outputs is
-#'   `W (x - center) + b`.
-#' * `U` (inputs by outputs): the best linear decoder. A mixture decoder also
-#'   has `experts`, each with its `weight`, the `mean` and `covariance` of its
+#' * `W`, `b` and `center` describe the encoder. `W` has a row for each output
+#'   and a column for each input. The *drive* of the outputs, which is what they
+#'   receive before any noise or nonlinearity, is `W (x - center) + b`.
+#' * `U`, with a row for each input and a column for each output, is the best
+#'   linear decoder. A mixture decoder also has `experts`, one for each of its
+#'   Gaussians. Each has its `weight`, the `mean` and `covariance` of its
 #'   responses, and its own `U` and `offset`.
-#' * `p_correct` and `batch_size`: as in [im_evaluate()].
-#' * `trace`: the quantity named by `traced` at the start and after each of the
-#'   `iterations` of the best run. `optima` has the final value of every run.
-#' * `converged`, and the `method` used. An encoder taken as given has method
-#'   `"none"`, and has not converged.
+#' * `p_correct` and `batch_size` are as in [im_evaluate()].
+#' * `traced` names the quantity that the search maximised. `trace` holds its
+#'   value at the start and after each of the `iterations` of the best run, and
+#'   `optima` holds its final value in every run.
+#' * `converged` and `method` say how the search went. An encoder that was
+#'   evaluated as given has method `"none"`, and has not converged.
 #' * `periods`, if `x` has angles: the period of each column, or 0. Each angle
 #'   is two columns of the stored `x`, and of `W` unless the units are bells.
 #' * `x`, `n`, `n_dropped`, `base`, and the settings used, such as `noise_sd`

@@ -27,7 +27,7 @@ im_add_objective <- function(fit, objective, k, init, settings) {
 #' @inheritParams im_add_objective
 #' @noRd
 im_try_objectives <- function(fit, k, init, settings) {
-  rows <- order(cpp_uniforms(fit$n, 0))[seq_len(min(fit$n, 2048))]
+  rows <- utils::head(im_shuffled(fit$n, 0), 2048)
   halves <- lapply(split(rows, seq_along(rows) %% 2), function(half) {
     fit$x[half, , drop = FALSE]
   })

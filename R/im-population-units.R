@@ -62,7 +62,7 @@ im_complete_rates <- function(fit, call) {
   fit
 }
 
-#' Add the edges between the cells of stepped tuning curves
+#' Add the edges between the bins of stepped tuning curves
 #'
 #' @inheritParams im_add_rates
 #' @noRd

@@ -1,50 +1,68 @@
 #' Maximise information in a population of noisy neurons
 #'
-#' Each unit responds independently to its drive `u`, which is `W x + b` or,
-#' for a bell-shaped tuning curve, `b - sum((W * (x - preferred))^2) / 2`. There
-#' are local optima, so fits from different seeds differ.
+#' How should a few noisy neurons be tuned, if their responses are to say as
+#' much as possible about some stimuli? This function finds those tuning curves.
+#' Each row of `x` is a stimulus, or point, and each model neuron is called a
+#' unit.
+#'
+#' The printed `information` is what the responses say about which of your
+#' points was sent. To report a figure for the source of the points, use
+#' [im_evaluate()] on new ones. [im_fit] explains the fit's other numbers, and
+#' `plot(fit, "tuning")` draws the curves. The search can end at a local
+#' optimum, so fits from different seeds may differ.
+#'
+#' @section Units:
+#' Each unit turns a point into one number, its *drive* `u`, and responds at
+#' random, independently of the other units. A greater drive makes a spike more
+#' likely, or raises the mean count. For a monotone tuning curve the drive is
+#' `W x + b`, with weights `W` and a bias `b`. For a bell-shaped one it is
+#' `b - sum((W * (x - preferred))^2) / 2`, which is greatest at the unit's
+#' preferred point.
 #'
 #' @section Angles:
 #' If `x` is marked with [circular()], every tuning curve is periodic. A bell
-#' then measures `x - preferred` along the chord of the circle, which makes it a
-#' von Mises curve. A monotone unit is driven by the cosine and sine of the
-#' angle.
+#' then measures `x - preferred` along the straight line between the two places
+#' on the circle, which makes it a von Mises curve. A monotone unit is driven by
+#' the cosine and sine of the angle.
 #'
 #' @section Rates:
-#' Poisson units need a limit, or they would fire without end. It may be on
-#' their mean count (`rate_budget`), on their peak count (`max_rate`), or on
-#' both. All rates are counts in one window, so a longer window means higher
-#' ones. Under a peak rate the best tuning curve of one unit is a staircase,
-#' with two levels in a short window and more in a longer one. Use
-#' `tuning = "steps"` to find it; a monotone curve can only become less steep.
+#' More spikes always carry more information, so Poisson units need a limit. It
+#' may be on their mean count (`rate_budget`), on their peak count (`max_rate`),
+#' or on both. All rates are counts in one window of time, so a longer window
+#' means higher ones.
+#'
+#' Under a peak rate, the best tuning curve of a single unit is a staircase. It
+#' has two levels in a short window, and more in a longer one. Use
+#' `tuning = "steps"` to find it, since a monotone curve cannot form the middle
+#' levels and can only become less steep.
 #'
 #' @section Objectives:
-#' `"information"` maximises the information itself. It is the paper's bound
-#' with the exact posterior over the points as decoder, which makes it tight.
-#' Nearby points are merged, into at most `batch_size`. For up to 11 logistic
-#' units, or one or two with a low `max_rate`, it is summed over all responses;
-#' otherwise over a sample that is drawn again
-#' at each iteration, so its `trace` is an estimate. With many
-#' dimensions it may only learn to tell these points apart.
+#' `"information"` maximises the information itself. To save time, nearby points
+#' are merged until there are at most `batch_size`. For up to 11 logistic units,
+#' or one or two Poisson units with a low `max_rate`, the information is summed
+#' over all responses. Otherwise responses are sampled afresh at each iteration,
+#' so the fit's `trace` is an estimate. With many inputs, the units may only
+#' learn to tell these particular points apart, and do poorly on new ones.
 #'
-#' `"energy"` maximises the bound with the linear Gaussian decoder
-#' `q(x|y) = N(U y + c, Sigma)`. That needs only the first two moments of the
-#' responses, and suits many dimensions. But it rewards small squared errors, so
-#' in few dimensions it spends units on the tails. Use the isotropic decoder for
-#' images: with more inputs than points, a full decoder's gain is set by its
-#' ridge.
+#' `"energy"` maximises the mean log density that a linear Gaussian decoder,
+#' `q(x|y) = N(U y + c, Sigma)`, gives to the true point. This is the method of
+#' Barber and Agakov (2003). It needs only the means and variances of the
+#' responses, and suits data with many inputs. But it rewards small squared
+#' errors, so with few inputs it spends units on rare, extreme points. Use the
+#' isotropic decoder for images, because with more inputs than points the energy
+#' of a full decoder is set by its ridge.
 #'
 #' `"auto"` tries both. It trains each on half of the points, at most 1,024, and
-#' measures the information on as many others. It takes the information unless
-#' the energy is ahead by a standard error, and `print()` gives both figures.
-#' Name the objective to save the time of this trial, or to get the energy's
-#' better reconstructions. There is no trial if you
-#' choose a `decoder` or `method = "alternate"`, which are for the energy.
+#' measures the information on as many others. It takes `"information"` unless
+#' `"energy"` does better by a standard error, and `print()` gives both figures.
+#' Name the objective to save the time of this comparison, or to get the better
+#' reconstructions that the energy gives. If you choose a `decoder` or
+#' `method = "alternate"`, the energy is used with no comparison.
 #'
 #' @section Starting from an encoder:
 #' A list as `init` gives only the weights, and the other arguments say what
-#' they mean. An earlier fit also passes on its family, tuning, link, rates and
-#' objective, unless you name others.
+#' kind of unit they belong to. An earlier fit as `init` also passes on its
+#' family, tuning, link, rates and objective, unless you name others.
 #'
 #' @inheritSection im_linear Optimisers
 #' @inheritSection im_linear Limits
@@ -57,8 +75,8 @@
 #' @param tuning String: `"monotone"`, `"bell"` or `"steps"`. A bell's weights
 #'   are the inverses of its widths along the inputs, and its bias is its peak
 #'   drive. Steps are for one input and a `max_rate`: the input is cut at its
-#'   quantiles into up to 100 cells, and each weight is the drive in one cell.
-#'   Points times cells may be at most 2e7.
+#'   quantiles into up to 100 bins, and each weight is the drive in one bin.
+#'   Points times bins may be at most 2e7.
 #' @param link String, for Poisson units: how the mean count rises above
 #'   `baseline_rate`. It is in proportion to `log(1 + exp(u))` for `"softplus"`,
 #'   is `exp(u)` for `"exp"`, and rises to `max_rate` as `plogis(u)` for
@@ -100,8 +118,8 @@
 #'
 #' @return A list of class `im_population` and `im_fit`; see [im_fit]. Bells
 #'   have their `preferred` points, outputs by inputs, in the units of `x`, and
-#'   steps have the `edges` between their cells. `traced` names the objective.
-#'   After a trial of both, `selection` is a data frame of each `objective`, its
+#'   steps have the `edges` between their bins. `traced` names the objective.
+#'   If both were tried, `selection` is a data frame of each `objective`, its
 #'   `held_out` information and standard error `se`, and which was `chosen`.
 #' @seealso [im_information()] for the exact information, [im_fisher()] for
 #'   other approximations, `vignette("efficient-coding")` and

@@ -23,7 +23,7 @@ print.mi_capacity <- function(x, ...) {
   migrate(x)
   stimuli <- x$stimuli
   kind <- if (!is.factor(stimuli$stimulus)) {
-    "cells of the stimulus"
+    "bins of the stimulus"
   } else {
     ngettext(nrow(stimuli), "stimulus", "stimuli")
   }
@@ -50,7 +50,7 @@ print.mi_capacity <- function(x, ...) {
   invisible(x)
 }
 
-#' The names of the stimuli, or of the cells of a measured one
+#' The names of the stimuli, or of the bins of a measured one
 #'
 #' @param stimuli Data frame: those of a capacity.
 #' @noRd

@@ -5,23 +5,31 @@
 #' stimuli would give. Its ratio to the information that was measured says how
 #' well the experiment's frequencies suit the neuron.
 #'
-#' @section Method:
-#' The observed responses are too noisy to use as they are: the best frequencies
-#' would favour whichever stimuli differ by chance. So the iteration of Blahut
-#' (1972) and Arimoto (1972) runs on the posterior mean of
-#' P(response | stimulus), which gives the best frequencies. Averaging blurs a
-#' channel, and lowers its information at any frequencies. So the capacity is
-#' the fit's own estimate plus what the best frequencies add to the mean
-#' channel, and it is never below that estimate.
-#'
-#' The uncertainty is that of the fit, widened by the factor by which the best
-#' frequencies raise the mean channel's information. It is an approximation,
-#' whose coverage was checked on simulated neurons.
-#'
+#' Report the capacity, `estimate`, with its interval. `efficiency` is the share
+#' of it that the experiment used, and `plot()` shows the best frequencies.
 #' Stimuli that give the same responses can stand in for one another, so only
 #' the sum of their frequencies means anything. If the evidence of dependence is
 #' weak, the frequencies and the efficiency mean little. The capacity is that of
-#' the stimuli that were shown; others might carry more.
+#' the stimuli that were shown, and other stimuli might allow more.
+#'
+#' @section Method:
+#' The *channel* is the probability of each response to each stimulus. The
+#' observed shares of the responses are too noisy to serve as the channel, since
+#' the best frequencies would favour whichever stimuli differ by chance. So the
+#' fit's posterior mean of the channel is used. The iteration of Blahut (1972)
+#' and Arimoto (1972) finds the frequencies that give it the most information.
+#'
+#' Averaging over the posterior blurs the channel, which lowers its information
+#' at any frequencies. So the capacity is taken as the fit's own estimate, plus
+#' the rise that the best frequencies give in the mean channel. It is never
+#' below the fit's estimate.
+#'
+#' The best frequencies usually favour a few stimuli, so the capacity rests on
+#' fewer trials than the fit's estimate does. Its interval is the fit's credible
+#' interval, moved to the capacity and stretched by the ratio of their sampling
+#' errors. This is an approximation. On simulated neurons it is often wider than
+#' it needs to be. For a neuron whose tuning is barely detectable it can end too
+#' low, as the fit's own interval can.
 #'
 #' @inheritSection specific_information A measured stimulus
 #' @param fit A fit from [bbmi()], with no condition. Its distinct responses

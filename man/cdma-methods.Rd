@@ -96,8 +96,8 @@ decoding it has a row for each transmission and user, with \code{bit} and
 \code{probability}.
 
 \code{plot()} draws each user's bound or information (with two standard errors), a
-histogram of a decoding's probabilities, or the sizes of a decoder's gains
-\code{W \%*\% G}, relative to the largest in each row.
+histogram of a decoding's probabilities, or the sizes of the entries of a
+decoder's \code{W \%*\% G}, relative to the largest in each row.
 
 \code{glance()} gives a data frame of one row, with the totals. \code{summary()} gives
 a list that prints the result with a table of the users. For a decoding, both

@@ -51,36 +51,55 @@ A list of class \code{cdma_bound}:
 See \link{cdma-methods} for its methods.
 }
 \description{
-In code division multiple access, each user sends a fair bit, 0 or 1, times
-their code, and the receiver gets \code{r}, the sum with noise:
-\code{G \%*\% s + rnorm(nrow(G), sd = sigma)}. A linear decoder gives user \code{i}
-the probability \code{plogis(a[i] + W[i, ] \%*\% r)} of having sent a 1. One bit
-plus the mean log probability that it gives to the truth is a lower bound on
-the information that \code{r} carries about that user. The sum over users is a
-lower bound on the information about all the bits.
+How much of what several users sent over one channel does a linear decoder
+recover? This function gives a lower bound on that information, for each user
+and in total. Each user sends one bit, so a \code{bound} near the number of users
+means that decoding is almost perfect.
 }
 \details{
-The bound rewards calibration as well as right decisions. A decoder that is
-confidently wrong has a negative bound, which is reported as it is.
+In code division multiple access (CDMA), each user has a \emph{code}, which is a
+column of \code{G}. The entries of a code are called \emph{chips}. Each user multiplies
+their code by their bit, which is 0 or 1 with equal chance. The receiver gets
+\code{r}, the sum over users with noise. With the bits in \code{s}, that is
+\code{G \%*\% s + rnorm(nrow(G), sd = sigma)}.
 
-The mean over all bit patterns and all noise is computed, not sampled. It is
-a Fourier sum over the characteristic function of each user's logit, and
-takes time in proportion to \code{users^2 * (chips + nodes)}. About 100 nodes are
-typical. Their number grows as \code{1 / sigma} until a user's errors are rarer
-than rounding error, and from there that user costs no nodes at all. The
-absolute error for each user is about 1e-16 times the range of their logit.
+A linear decoder gives user \code{i} the probability \code{plogis(a[i] + W[i, ] \%*\% r)}
+of having sent a 1. Take the log of the probability that it gives to the true
+bit, average it, and add one bit. The result is a lower bound on the
+information that \code{r} carries about that user. The sum over users is a lower
+bound on the information about all the bits, which \code{\link[=cdma_information]{cdma_information()}}
+estimates.
+
+The bound rewards honest probabilities as well as right decisions. A decoder
+that is confidently wrong has a negative bound, which is reported as it is.
 }
+\section{Method}{
+
+The average over all patterns of bits and all noise is computed, not sampled,
+so the bound has no standard error. A user's \emph{logit} is
+\code{a[i] + W[i, ] \%*\% r}. The Fourier transform of its distribution has a simple
+formula, and the average is a sum of that transform at some frequencies,
+called \emph{nodes}.
+
+The time is in proportion to \code{users^2 * (chips + nodes)}, and about 100 nodes
+are typical. As the noise falls, their number grows as \code{1 / sigma}. Once a
+user's errors are rarer than the computer's rounding error, that user needs
+no nodes at all. The absolute error for each user is about 1e-16 times the
+range of their logit.
+}
+
 \section{Limits}{
 
-\code{G} may have 2,000 users and 10 million entries. \code{sigma}, and the size of
-each code that is not zero, must be from 1e-30 to 1e30.
+\code{G} may have up to 2,000 users and 10 million entries. \code{sigma}, and the size
+of each code that is not zero, must be from 1e-30 to 1e30.
 
-A user's sum has at most 131,072 nodes. More would be needed only by weights
-that are huge, leave the interference uncancelled and meet almost no noise.
-Then, up to 20 users, the bit patterns are enumerated. With more users, just
-enough noise is added to fit the limit: the result is still a lower bound,
-and a warning says by how much it may be too low. The gradient always uses
-the added noise in such a case.
+A user's sum has at most 131,072 nodes. More would be needed only if the
+weights were huge, left the other users' signals uncancelled, and met almost
+no noise. In that case, with up to 20 users, every pattern of bits is summed
+instead. With more users, just enough noise is added to keep within the
+limit. The result is then still a lower bound, and a warning says by how much
+it may be too low. In such a case the gradient uses the added noise, whatever
+the number of users.
 }
 
 \examples{

@@ -63,18 +63,22 @@ invisibly. Its axes stop not far below a bound of zero, and at an error
 rate of 1e-6 or of one in all the bits sampled.
 }
 \description{
-Tabulates each decoder's information bound and bit error rate.
+Which decoder is best for these codes, and at what noise? This function
+tabulates each decoder's lower bound on the information, and the share of
+bits that it gets wrong. A higher bound and a lower error rate are better.
+\code{\link[=cdma_bound]{cdma_bound()}} describes the channel, and \code{\link[=cdma_decode]{cdma_decode()}} the decoders.
 }
 \details{
 The linear decoders are scored exactly, by \code{\link[=cdma_bound]{cdma_bound()}} and
-\code{\link[=cdma_error_rate]{cdma_error_rate()}}, and their standard errors are 0. Mean field, MPM and MAP
-are scored on the same \code{n} simulated transmissions at each noise level.
-Their error rates, and the standard errors, are unreliable below about
-\code{1 / n}.
+\code{\link[=cdma_error_rate]{cdma_error_rate()}}, so their standard errors are 0. The methods
+\code{"mean_field"}, \code{"mpm"} and \code{"map"} are scored on the same \code{n} simulated
+transmissions at each noise level. Their error rates, and the standard errors
+of those, are unreliable below about \code{1 / n}.
 
-MPM uses the exact posterior of each bit, so its bound is the sum of the
-users' informations. MAP uses that of the whole word, so its bound is the
-joint information. See \code{\link[=cdma_information]{cdma_information()}}.
+\code{"mpm"} uses the exact posterior probability of each bit, so its bound is the
+sum of the information about each user. \code{"map"} uses that of the whole
+pattern of bits, so its bound is the joint information. See
+\code{\link[=cdma_information]{cdma_information()}}.
 }
 \examples{
 set.seed(1)

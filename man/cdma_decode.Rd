@@ -45,27 +45,31 @@ transmissions by users.
 See \link{cdma-methods} for its methods.
 }
 \description{
-Recovers the users' bits, with their probabilities, by a linear decoder, by
-mean field, or from the exact posterior.
+Which bits did the users send? This function gives a decision and a
+probability for each bit of each received signal. \code{\link[=cdma_bound]{cdma_bound()}} describes
+the channel. The bits of all the users in one transmission are called a
+\emph{word}.
 }
 \details{
 \itemize{
 \item The linear decoders are described in \code{\link[=cdma_decoder]{cdma_decoder()}}.
-\item \code{"mean_field"} starts every probability at 1/2, and updates the users in
-turn, each given the mean of the others' signals, until none moves by 1e-12
-(or, with a warning, for 10,000 sweeps). It does well on nearly orthogonal
-codes. On correlated codes it can settle confidently on the wrong word.
-\item \code{"mpm"} takes the more probable value of each bit under the exact
-posterior, and so makes the fewest bit errors.
-\item \code{"map"} takes the most probable word, and so makes the fewest word errors.
+\item \code{"mean_field"} starts every probability at 1/2. It then updates each user
+in turn, after subtracting the signal expected from the others. It stops
+when no probability moves by 1e-12 or, with a warning, after 10,000 sweeps.
+It does well on nearly orthogonal codes, but on correlated codes it can
+settle confidently on the wrong word.
+\item \code{"mpm"} (maximum posterior marginal) takes the more probable value of each
+bit under the exact posterior, and so gets the fewest bits wrong.
+\item \code{"map"} (maximum a posteriori) takes the most probable word, and so gets
+the fewest words wrong.
 }
 
-\code{"mpm"} and \code{"map"} give the same, exact, probabilities. They enumerate the
-bit patterns, so are limited to 24 users, and at high noise each user doubles
-the time. Patterns that together hold less than 1e-17 of the posterior are
-skipped, so a logit beyond about 30 is approximate and may be infinite.
-Because \code{r} has rounding error, they take \code{sigma} to be at least 1e-12 of the
-length of the longest code.
+\code{"mpm"} and \code{"map"} give the same, exact, probabilities. They sum over the
+possible words, so they are limited to 24 users, and at high noise each
+further user doubles the time. Words that together hold less than 1e-17 of
+the posterior are skipped, so log odds beyond about 30 are approximate and
+may be infinite. Because \code{r} has rounding error, both methods take \code{sigma} to
+be at least 1e-12 of the length of the longest code.
 }
 \examples{
 set.seed(1)

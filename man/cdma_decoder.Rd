@@ -43,23 +43,30 @@ Builds a decoder that gives user \code{i} the probability
 channel.
 }
 \details{
+The decoders differ in how they treat \emph{interference}, which is the part of
+the other users' signals that leaks into a user's weighted sum.
 \itemize{
-\item \code{"optimal"} has the greatest bound of all linear decoders. Each user's
-bound is concave in their weights, so the maximum is global. It is found by
-L-BFGS from the MMSE decoder, to about 1e-10 nats or better.
+\item \code{"optimal"} has the greatest bound of all linear decoders. A quasi-Newton
+search (L-BFGS) finds it from the \code{"mmse"} decoder, to about 1e-10 nats or
+better. Each user's bound is concave in their weights, so there are no
+local optima.
 \item \code{"constrained"} has the greatest bound among decoders that cancel all
-interference, so that \code{W \%*\% G} is diagonal. It has a closed form, and its
+interference, so that \code{W \%*\% G} is diagonal. A formula gives it, and its
 bound is never negative.
-\item \code{"decorrelator"} is that of Barber and Agakov (2003): \code{W} is the inverse
-of \code{G} over \code{sigma^2}, and \code{a} is \verb{-1 / (2 sigma^2)}. It makes the same
-decisions as \code{"constrained"}, but its confidence suits only orthonormal
-codes. So its bound can be negative, and it alone changes if \code{G} and
-\code{sigma} are put in other units.
-\item \code{"matched"} has the rows of \code{t(G)}, and \code{"mmse"} those of
-\code{solve(crossprod(G) + 4 * sigma^2 * diag(ncol(G)), t(G))}. Each row is
-scaled and centred to give the true log odds if the interference were
-normal.
+\item \code{"decorrelator"} is that of Barber and Agakov (2003): \code{W} is the inverse of
+\code{G} divided by \code{sigma^2}, and \code{a} is \verb{-1 / (2 sigma^2)}. It makes the same
+decisions as \code{"constrained"}, but its confidence is right only for
+orthonormal codes. So its bound can be negative, and it is the only decoder
+whose bound changes if \code{G} and \code{sigma} are put in other units.
+\item \code{"matched"} weights the signal by each user's own code, and makes no
+attempt to cancel interference.
+\item \code{"mmse"} (minimum mean squared error) balances interference against noise.
+Its weights are the rows of
+\code{solve(crossprod(G) + 4 * sigma^2 * diag(ncol(G)), t(G))}.
 }
+
+For the last two, each user's weights are scaled, and their offset is set, to
+give the true log odds if the interference were normally distributed.
 
 \code{"constrained"} and \code{"decorrelator"} exist only if the codes are linearly
 independent, and so need at least as many chips as users; with more, they use

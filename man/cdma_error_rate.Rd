@@ -38,10 +38,11 @@ The probability that each user's bit is decoded wrongly, averaged over all
 bit patterns and all noise without sampling.
 }
 \details{
-The absolute error is about 1e-15, so smaller rates are not resolved. The
-exception is a user with over 20 interferers whose noise is less than about
-1e-4 of their interference. Noise is then added up to that level to keep the
-work bounded, and a warning says by how much the rates may be off.
+The absolute error is about 1e-15, so smaller rates cannot be told from zero.
+There is one exception. If more than 20 other users interfere with a user,
+and the noise is less than about 1e-4 of that interference, the exact sum
+would take too long. Noise is then added up to that level, and a warning says
+by how much the rates may be off.
 }
 \examples{
 set.seed(1)

@@ -27,49 +27,61 @@ names, columns are matched by name. \code{NULL} means the fit's own data.}
 \item{target}{For a fit with a \code{target}: the label of each row of \code{newdata}.}
 
 \item{entropy}{Number: the differential entropy of the source, in the fit's
-unit, if it is known, as it is for simulated data.}
+unit (bits by default). Give it only if it is known, as it is for simulated
+data.}
 
-\item{batch_size}{Whole number: the most points that the point bound tells
-apart at once. The bound cannot exceed its logarithm, and takes time in
-proportion to it.}
+\item{batch_size}{Whole number: the most points among which the decoder
+chooses at once, when \code{bound} is computed. The bound cannot exceed the log
+of this number, and takes time in proportion to it.}
 
-\item{draws}{Whole number: at least this many responses are drawn in all.
-They come from a private random stream, the same in every call. Draws times
-outputs may be at most 2e7.}
+\item{draws}{Whole number: at least this many noisy responses are drawn in
+all. They are the same in every call, and do not depend on \code{\link[=set.seed]{set.seed()}}.
+Draws times outputs may be at most 2e7.}
 
 \item{threads}{Whole number of threads.}
 }
 \value{
-A data frame with one row; see \link{im_fit} for the terms.
+A data frame with one row. \link{im_fit} explains the terms more fully.
 \itemize{
-\item \code{information} and \code{information_se}: as from \code{\link[=im_information]{im_information()}}. It cannot
-pass the log of the number of points, so use many.
-\item \code{energy}, \code{gain} and \code{bound}. The bound can be negative if the decoder
-suits the new points badly.
-\item \code{bound_se}: the bound's standard error, from sampling points and responses.
-\item \code{ceiling}: the most that the bound could be, the log of \code{batch_size}.
-\item \code{batch_size}: the number of points told apart at once.
-\item \code{p_correct}: the chance that a point drawn from the decoder, among those of
-its batch, is the one that was sent. It is at least
+\item \code{information} is what the responses say about which of the points was sent,
+as from \code{\link[=im_information]{im_information()}}. It cannot pass the log of the number of points,
+so use many. \code{information_se} is its standard error from sampling
+responses.
+\item \code{energy} is the decoder's mean log density, and \code{gain} is that energy above
+baseline. Neither is an amount of information.
+\item \code{bound} is the decoder's lower bound on \code{information}. It can be negative
+if the decoder suits the new points badly. \code{bound_se} is its standard
+error, from sampling both points and responses.
+\item \code{batch_size} is the number of points among which the decoder chose at once.
+Its log is the \code{ceiling}, the most that the bound could be.
+\item \code{p_correct} is the chance that a point drawn from the decoder, among those
+of its batch, is the one that was sent. It is at least
 \code{base^(bound - ceiling)}.
-\item \code{entropy_bound}: \code{entropy + energy}, the paper's bound, if \code{entropy} is
-given. A fit flatters the points that it was trained on, so this is \code{NA} if
-any of those are among the points. The exception is an encoder given as a
-list with \code{maxit = 0}, on its own data: its decoder is cross-validated.
-\item \code{n}, \code{base} and \code{unit}.
+\item \code{entropy_bound} is there if \code{entropy} is given. It is \code{entropy + energy},
+the lower bound of Barber and Agakov (2003). A fit does too well on the
+points that it was trained on, so this is \code{NA} if any of those are among
+the points. The exception is an encoder that was given as a list with
+\code{maxit = 0}, and is evaluated on its own data. Only its decoder was
+trained, and that is cross-validated.
+\item \code{n}, \code{base} and \code{unit} give the number of points and the unit of the
+amounts.
 }
 
-For a fit with a \code{target}, there is no \code{information}: the \code{bound} is about
-the label, its \code{ceiling} is the label's entropy, and \code{accuracy} replaces
-\code{batch_size} and \code{p_correct}. For ICA there is only the \code{objective}, with
-\code{n}, \code{base} and \code{unit}.
+For a fit with a \code{target}, the \code{ceiling} is the entropy of the label, and
+\code{accuracy}, the share of labels decoded correctly, replaces \code{batch_size} and
+\code{p_correct}. For \code{\link[=im_ica]{im_ica()}} there is only the \code{objective}, with \code{n}, \code{base}
+and \code{unit}.
 }
 \description{
-Applies the encoder, the decoder and the decoder's baseline \code{q0}, all frozen,
-to other points. On points that played no part in the fit, the expectations
-of \code{information} and \code{bound} are both at most the information about the
-source that the points came from. \strong{Report \code{information}}, which is the
-tighter. The \code{bound} shows how much of it the fit's own decoder recovers.
+How much does an encoder tell about points that it was not fitted to? This
+function applies a fit's encoder and decoder, unchanged, to other points.
+}
+\details{
+\strong{Report \code{information}.} If the points played no part in the fit, it is on
+average at most the information about the source that they came from, and it
+comes closer as points are added. \code{bound} is lower, and shows how much of
+that information the fit's own decoder recovers. For a fit with a \code{target},
+there is no \code{information}: report \code{bound}, which is then about the label.
 }
 \examples{
 train <- seq(1, 150, by = 2)

@@ -31,9 +31,9 @@ approximation?}
 fit's unit. Without it \code{im_fisher()} estimates the entropy from the fit's
 data, and \code{im_laplace()} gives no bound.}
 
-\item{draws}{Whole number: at least this many responses are drawn in all.
-They come from a private random stream, the same in every call. Draws times
-outputs may be at most 2e7.}
+\item{draws}{Whole number: at least this many noisy responses are drawn in
+all. They are the same in every call, and do not depend on \code{\link[=set.seed]{set.seed()}}.
+Draws times outputs may be at most 2e7.}
 
 \item{threads}{Whole number of threads.}
 }
@@ -45,36 +45,61 @@ decoder could have.
 
 Otherwise a data frame with one row, ending in \code{n}, \code{base} and \code{unit}.
 \itemize{
-\item \code{im_fisher()}: the \code{approximation}, and the \code{entropy} that it used, which
-is \code{NA} in the cases below.
-\item \code{im_laplace()}: the \code{gain}; its standard error \code{se}, from sampling points
-and responses; the \code{energy}; and, if \code{entropy} is given, the \code{bound}. The
-last two are \code{NA} if the data's covariance is singular or has more than
-1,000 rows. The bound is also \code{NA} on points that trained the encoder.
+\item \code{im_fisher()} gives the \code{approximation}, and the \code{entropy} that it used.
+\item \code{im_laplace()} gives the \code{gain}, with its standard error \code{se} from sampling
+points and responses, and the \code{energy}. If \code{entropy} is given, it also
+gives the \code{bound}, which is \code{NA} on points that trained the encoder.
 }
+
+If the data's covariance is singular, or there are more than 1,000 inputs, an
+estimated \code{entropy}, the \code{energy} and the \code{bound} are \code{NA}, and the
+\code{approximation} that needs that entropy is minus infinity.
 }
 \description{
-Two other routes to the information in a population, for comparison with the
-IM bound. Both treat the source as continuous, so unlike \code{\link[=im_information]{im_information()}}
-they are not limited by the number of points.
+These are two other ways to estimate the information in a population from
+\code{\link[=im_population]{im_population()}}, for comparison with \code{\link[=im_information]{im_information()}}. Both treat the
+source as continuous, so they are not limited by the number of points. But
+both need the source's entropy \code{H(x)}, and both can be far from the truth.
 }
-\details{
-\code{im_fisher()} gives the approximation of Brunel and Nadal (1998),
-\verb{H(x) + E log det(J(x) / (2 pi e)) / 2}, where \code{J} is the Fisher information
-matrix. \strong{It is not a bound.} It is accurate for many units and few inputs,
-can be negative or exceed the information, and is minus infinity when there
-are fewer units than inputs. The entropy \code{H(x)} is estimated from the
-spacings of each input's values, less the dependence among inputs that
-nearest neighbours show. Repeated values are taken to have been rounded. With
-many inputs some dependence is missed, and the entropy reads high.
+\section{The Fisher approximation}{
 
-\code{im_laplace()} decodes each response by a Gaussian at the mode of the
-posterior, with the curvature there as its precision. The prior is the
-Gaussian that fits the fit's own data. Like any decoder this gives a bound,
-\code{H(x) + energy}, which is loose for steep units. Its gain is a bound only if
-the source is that Gaussian. It is for monotone tuning curves only, and not
-for angles.
+The Fisher information \code{J(x)} says how sharply the responses change with the
+input, compared with their noise. \code{im_fisher()} turns it into an approximate
+mutual information by the formula of Brunel and Nadal (1998),
+\verb{H(x) + E log det(J(x) / (2 pi e)) / 2}.
+
+\strong{It is not a bound.} It is accurate for many units and few inputs.
+Otherwise it can exceed the information or be negative, and with fewer units
+than inputs it is minus infinity.
+
+Give \code{entropy} if you know it. Otherwise it is estimated from the fit's data,
+as the sum of the inputs' own entropies less their dependence. An input's
+entropy comes from the spacings of its sorted values, and repeated values are
+taken to have been rounded. The dependence comes from correlations and from
+the distances between neighbouring points. All this is done for the inputs as
+given, and again after they are unmixed as in \code{\link[=im_ica]{im_ica()}}, and the lower
+entropy is kept.
+
+Any dependence that is missed makes the entropy, and so the approximation,
+too high. That happens when many inputs depend on one another along curves,
+or when the points are too few to unmix them. Unmixing needs more points than
+the square of the number of inputs, and at most 70 inputs.
 }
+
+\section{The Laplace decoder}{
+
+\code{im_laplace()} decodes each response by a Gaussian. It is centred on the most
+probable input, and its width comes from the curvature of the log posterior
+there. The prior is the Gaussian with the mean and covariance of the fit's
+own data.
+
+Like any decoder, this gives the lower bound \code{H(x) + energy}, where the
+energy is the mean log density that it gives to the true input. The bound is
+loose for steep units. \code{gain} is the energy above that of the prior, and is a
+lower bound only if the source really is that Gaussian. The decoder needs
+monotone tuning curves, and does not take angles.
+}
+
 \examples{
 set.seed(1)
 x <- rnorm(200)

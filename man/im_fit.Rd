@@ -37,53 +37,79 @@ or their \code{preferred} input and \code{width}.
 bound, gain and energy, and any kernels or objectives that were compared.
 }
 \description{
-\code{\link[=im_linear]{im_linear()}}, \code{\link[=im_kernel]{im_kernel()}} and \code{\link[=im_population]{im_population()}} report four numbers that
-are easily confused.
+\code{\link[=im_linear]{im_linear()}}, \code{\link[=im_kernel]{im_kernel()}} and \code{\link[=im_population]{im_population()}} each find an \emph{encoder},
+which turns a point \code{x} (a row of the data) into a noisy response \code{y}. They
+also fit a \emph{decoder} \code{q(x|y)}, which is a guess at the distribution of the
+point, given the response. Each fit has four numbers that are easily
+confused. This page says what they are, and which to report.
 }
-\section{Information, bound, gain and energy}{
+\section{Which number to report}{
 
-\strong{\code{information}} is what the responses say about which of the fit's points
-was sent, as \code{\link[=im_information]{im_information()}} gives it, with standard error
-\code{information_se}. It depends on the encoder alone. It is about these points,
-and can exceed the information about their source; for that, use
-\code{\link[=im_information]{im_information()}} on new ones. It is the figure that \code{print()} gives.
-
-For any decoder \code{q}, the information is at least \verb{H(x) + E log q(x|y)}. But
-\code{H(x)} is unknown for real data, and the log of the number of points cannot
-stand in for it, because a Gaussian decoder is a density.
 \itemize{
-\item \strong{\code{bound}} is the point bound: the same inequality, with the decoder
-normalised over the data points. It is a true lower bound on
-\code{information}, and equals it if the decoder is exact. Its \code{ceiling}
-is the log of the number of points or, when batches keep its cost linear,
-of the batch size; a bound near its ceiling says only that there is at
-least that much. The decoder is sharpened or flattened by the power \code{beta}
-that makes the bound tightest. For a few binary units the bound is summed
-over all responses. Otherwise it is \code{sampled}, with standard error
-\code{bound_se}, from a private random stream that is the same in every call.
-With a \code{target} it is about the label instead, and is cross-validated.
-\item \strong{\code{energy}} is \verb{E log q(x|y)}, which most fits maximise. It depends on
-the units of \code{x}.
-\item \strong{\code{gain}} is the energy less that of \code{q0(x)}, the best density of the
-decoder's form that ignores \code{y}. It does not depend on the unit of \code{x}. It
-is a lower bound only if the source is \code{q0}, and \strong{can far exceed the
-information}.
+\item To say how much an encoder tells about the source of your data, report
+\code{information} from \code{\link[=im_evaluate]{im_evaluate()}} or \code{\link[=im_information]{im_information()}}, on points that
+were not used in the fit. Give the number of points too, since the
+information cannot pass its logarithm.
+\item For a fit with a \code{target} in \code{\link[=im_linear]{im_linear()}}, report \code{bound}. It is a
+cross-validated lower bound on the information about the label.
+\item Never report \code{energy} or \code{gain} as an amount of information.
 }
+}
+
+\section{The four numbers}{
+
+\strong{\code{information}} is the mutual information between the response and which of
+the fit's points was sent, when each is equally likely. It depends on the
+encoder alone, and it is the figure that \code{print()} gives first. Its standard
+error, \code{information_se}, comes from sampling responses, and is 0 if the sum
+over responses was exact. The encoder was tuned to these very points, so it
+may say more about them than about new ones.
+
+\strong{\code{bound}} is the part of that information that the fit's decoder recovers.
+It is a true lower bound on \code{information}, and equals it if the decoder is
+perfect. It is called the point bound, because the decoder is made to choose
+among the data points. Before it chooses, its probabilities are raised to the
+power \code{beta} that makes the bound highest.
+
+The bound cannot pass its \code{ceiling}, which is the log of the number of
+points, or of \code{batch_size} if that is less. A bound near its ceiling says
+only that there is at least that much information. For a few binary units the
+bound is summed over all responses. Otherwise the field \code{sampled} is \code{TRUE},
+and the standard error is \code{bound_se}. The sampled responses are the same in
+every call, and do not depend on \code{\link[=set.seed]{set.seed()}}.
+
+\strong{\code{energy}} is the mean log density that the decoder gives to the point that
+was sent, \verb{E log q(x|y)}. Most fits maximise it, because the information is
+at least \code{H(x) + energy}, where \code{H(x)} is the entropy of the source. But that
+entropy is unknown for real data, and the log of the number of points cannot
+stand in for it. The energy alone changes with the units of \code{x}, so use it
+only to compare fits to the same data.
+
+\strong{\code{gain}} is the energy above baseline. The baseline is the energy of
+\code{q0(x)}, the best density of the decoder's form that ignores the response.
+Subtracting it removes the dependence on a common unit of \code{x}. But \code{gain} is
+\strong{not a lower bound} on the information, and can be far above it, unless the
+source really has the distribution \code{q0}. In general it may lie on either
+side. For two decoders of \code{\link[=im_linear]{im_linear()}}, the mixture and the full one with no
+ridge, it is never below \code{information}.
 }
 
 \section{Other fields}{
 
 \itemize{
-\item \code{W} (outputs by inputs), \code{b} and \code{center}: the drive of the outputs is
-\code{W (x - center) + b}.
-\item \code{U} (inputs by outputs): the best linear decoder. A mixture decoder also
-has \code{experts}, each with its \code{weight}, the \code{mean} and \code{covariance} of its
+\item \code{W}, \code{b} and \code{center} describe the encoder. \code{W} has a row for each output
+and a column for each input. The \emph{drive} of the outputs, which is what they
+receive before any noise or nonlinearity, is \code{W (x - center) + b}.
+\item \code{U}, with a row for each input and a column for each output, is the best
+linear decoder. A mixture decoder also has \code{experts}, one for each of its
+Gaussians. Each has its \code{weight}, the \code{mean} and \code{covariance} of its
 responses, and its own \code{U} and \code{offset}.
-\item \code{p_correct} and \code{batch_size}: as in \code{\link[=im_evaluate]{im_evaluate()}}.
-\item \code{trace}: the quantity named by \code{traced} at the start and after each of the
-\code{iterations} of the best run. \code{optima} has the final value of every run.
-\item \code{converged}, and the \code{method} used. An encoder taken as given has method
-\code{"none"}, and has not converged.
+\item \code{p_correct} and \code{batch_size} are as in \code{\link[=im_evaluate]{im_evaluate()}}.
+\item \code{traced} names the quantity that the search maximised. \code{trace} holds its
+value at the start and after each of the \code{iterations} of the best run, and
+\code{optima} holds its final value in every run.
+\item \code{converged} and \code{method} say how the search went. An encoder that was
+evaluated as given has method \code{"none"}, and has not converged.
 \item \code{periods}, if \code{x} has angles: the period of each column, or 0. Each angle
 is two columns of the stored \code{x}, and of \code{W} unless the units are bells.
 \item \code{x}, \code{n}, \code{n_dropped}, \code{base}, and the settings used, such as \code{noise_sd}

@@ -31,9 +31,9 @@ two inputs: its place on a circle whose circumference is the period.}
 \item{n_components}{Whole number of sources, up to 500. The default is the
 rank of the data, so constant and redundant columns do no harm.}
 
-\item{tails}{String: \code{"heavy"} keeps the logistic function for all outputs.
-Otherwise each output of a list \code{init} that is evaluated as given takes
-the function that gives it the higher objective.}
+\item{tails}{String: \code{"heavy"} keeps the logistic function for all outputs,
+and \code{"auto"} chooses for each. If \code{init} is a list that is evaluated as
+given, \code{"auto"} gives each output the function with the higher objective.}
 
 \item{center}{Flag: does the encoder see \code{x} less its mean? If \code{FALSE}, \code{W}
 applies to \code{x} as given. The decoder always has an offset.}
@@ -67,27 +67,44 @@ many? Otherwise they are an error.}
 A list of class \code{im_ica} and \code{im_fit}, with the unmixing matrix \code{W},
 the biases \code{b}, the mixing matrix \code{U}, the \code{objective}, its \code{trace}, and
 \code{converged}. Sources are in order of the variance that they explain, and
-\code{light} marks the light-tailed ones. The objective depends on the units of
-\code{x} and is no amount of information, so there is no \code{bound}.
+\code{light} marks the light-tailed ones. There is no \code{information} and no
+\code{bound}.
 \link[=predict.im_fit]{predict()} gives the sources \verb{W x + b}.
 }
 \description{
-The invertible special case of information maximisation (Bell and Sejnowski,
-1995). As the noise on \verb{y = plogis(W x + b)} vanishes, the information is a
-constant plus the mean log Jacobian
-\verb{log |det W| + sum(log(y) + log(1 - y))}, which this function maximises.
+Suppose that each column of your data is a different weighted sum of some
+independent sources, as when several electrodes pick up the same few signals.
+Independent component analysis (ICA) finds the weights \code{W} that recover the
+sources. \link[=predict.im_fit]{predict()} then gives the sources, and the columns
+of \code{U} say how strongly each one enters each input. The order, sign and scale
+of the true sources cannot be known, and two Gaussian sources cannot be
+separated by any method.
 }
 \details{
-The logistic function separates only sources whose tails are heavier than a
-Gaussian's. So the search starts with the fixed-point rule of FastICA, which
-finds sources of either kind. Those with clearly light tails, such as sine
-waves, take the distribution function of an equal mixture of \code{N(-2, 4)} and
-\code{N(2, 4)} instead. This is extended infomax (Lee, Girolami and Sejnowski,
-1999). Two Gaussian sources cannot be separated by any method.
+The fit's \code{objective} is not an amount of information, and changes with the
+units of \code{x}. Use it only to compare fits to the same data.
+}
+\section{Method}{
+
+This is the method of Bell and Sejnowski (1995). It maximises the information
+that the outputs \verb{y = plogis(W x + b)} carry about \code{x}, with as many outputs
+as inputs. As the noise on the outputs vanishes, that information becomes a
+constant plus the mean of \verb{log |det W| + sum(log(y) + log(1 - y))}. This mean
+is the \code{objective}. It is highest when the outputs are independent and evenly
+spread.
+
+The logistic function \code{plogis()} separates only sources whose tails are
+heavier than a Gaussian's. So the search starts with the fixed-point rule of
+FastICA, which finds sources with heavy or light tails. For a source with
+clearly light tails, such as a sine wave, the logistic function is then
+replaced by the distribution function of an equal mixture of \code{N(-2, 4)} and
+\code{N(2, 4)}. This is called extended infomax (Lee, Girolami and Sejnowski,
+1999).
 
 With fewer components than inputs, the data are first reduced to their
 leading principal components, and the determinant is taken there.
 }
+
 \examples{
 set.seed(1)
 sources <- matrix(rexp(2000) - rexp(2000), ncol = 2)

@@ -26,9 +26,9 @@ the weights so that the variances of the outputs on these points, before
 their own noise, sum to this. Encoders with the same noise can then be
 compared fairly.}
 
-\item{draws}{Whole number: at least this many responses are drawn in all.
-They come from a private random stream, the same in every call. Draws times
-outputs may be at most 2e7.}
+\item{draws}{Whole number: at least this many noisy responses are drawn in
+all. They are the same in every call, and do not depend on \code{\link[=set.seed]{set.seed()}}.
+Draws times outputs may be at most 2e7.}
 
 \item{threads}{Whole number of threads.}
 }
@@ -38,17 +38,25 @@ from sampling responses, its \code{ceiling}, the \code{method} (\code{"exact"} o
 \code{"sampled"}), \code{n}, \code{base} and \code{unit}.
 }
 \description{
-The mutual information between the responses and a source that picks one of
-the points at random. No decoder is involved, so this is what a fit's \code{bound}
-is a bound on, and it can be at most the log of the number of points. For a
-fit's own points it is stored as \code{information}.
+Suppose that one of the points is picked at random, and sent through a fit's
+encoder. This function gives the mutual information between the response and
+which point it was. No decoder is involved, so this is the quantity that a
+fit's \code{bound} is a bound on. For the fit's own points it is already stored as
+\code{information}.
 }
 \details{
-It is exact, by summing over all responses, for up to 22 binary units, or
-Poisson units with as few joint counts that matter (4 million), provided that
-points times joint responses is at most 1e11, and points times the units'
-separate responses at most 1e8. Otherwise it is estimated from sampled
-responses, without bias, in time proportional to points times \code{draws}.
+To learn about the source of the points, give new ones as \code{newdata}. The
+result cannot pass the log of their number, which is its \code{ceiling}. If it is
+near that ceiling, the source's information may be much higher, and you need
+more points.
+
+For a small population the result is exact, since it is summed over every
+possible response. That is done for up to 22 binary units, or for Poisson
+units with up to 4 million likely combinations of counts. Points times those
+combinations must be at most 1e11, and points times the responses of all the
+single units at most 1e8. Otherwise the result is estimated from sampled
+responses. The estimate has no bias, and takes time in proportion to points
+times \code{draws}.
 }
 \examples{
 set.seed(1)

@@ -95,15 +95,16 @@ diagonal decoder, 4 for \code{objective = "bound"} and 2 for the rest.}
 
 \item{maxit}{Whole number: the most iterations from each start.}
 
-\item{tol}{Number: stop when five iterations raise the gain by less than this
-share of it.}
+\item{tol}{Number: the search stops when five iterations raise its objective
+by less than this share of it. An energy is counted from its baseline, as
+in \code{gain}.}
 
-\item{method}{String: \code{"auto"} takes the closed form if there is one, and
+\item{method}{String: \code{"auto"} takes the formula if there is one, and
 otherwise \code{"lbfgs"}; \code{"alternate"} is the IM algorithm.}
 
-\item{batch_size}{Whole number: the most points that the point bound tells
-apart at once. The bound cannot exceed its logarithm, and takes time in
-proportion to it.}
+\item{batch_size}{Whole number: the most points among which the decoder
+chooses at once, when \code{bound} is computed. The bound cannot exceed the log
+of this number, and takes time in proportion to it.}
 
 \item{shape}{Two whole numbers, if a point is an image: its rows and columns,
 filled as by \code{\link[=matrix]{matrix()}}. Plots then show images.}
@@ -123,49 +124,73 @@ used. If there were several, \code{selection} is a data frame of them, with the
 which was \code{chosen}.
 }
 \description{
-The channel is \verb{y = W phi(x) + noise}, where the features \code{phi} are those of
-a kernel. Given several kernels or bandwidths, the function chooses among
-them on held-out points.
+Data that lie on rings, spirals or other curved shapes are poorly described
+by weighted sums of their inputs. This function finds a few noisy outputs
+that may depend on the inputs in a curved way. The channel is
+\verb{y = W phi(x) + noise}, where \code{x} is a point and \code{phi(x)} are its \emph{features}.
+The features come from a \emph{kernel}, a function that says how alike two points
+are. Given several kernels or bandwidths, the function chooses among them by
+cross-validation.
+}
+\details{
+\code{plot()} shows the points' codes, which are their outputs before noise, and
+\code{predict()} gives the codes of new points. The printed \code{information} is what
+the outputs say about which of your points was sent. To report a figure for
+the source of the points, use \code{\link[=im_evaluate]{im_evaluate()}} on new ones; \link{im_fit} explains
+the fit's other numbers. Information depends on the size of the codes against
+the noise, and the defaults for those differ among encoders. To compare
+encoders fairly, give them the same \code{noise_sd}, and the same \code{power} in
+\code{\link[=im_information]{im_information()}}.
 }
 \section{The diffusion kernel}{
 
-The default looks for structure that no linear encoder shows, such as rings,
-spirals and clusters. Take a random walk between neighbouring points. The
-features are the \code{n_components} functions that the walk changes most slowly,
+The default kernel looks for rings, spirals and clusters. Imagine a random
+walk that steps between neighbouring points. The features are the
+\code{n_components} functions of a point that change most slowly during that walk,
 so that a point's code says most about its neighbour's (Coifman and Lafon,
-2006). Each has variance 1, and each is an output. A step's scale follows the
-distance to the 15th neighbour. It is measured along a chain of the nearest
-points, so it follows a curve over the chance gaps of a sample, and does not
-cross to another arm. There is no bandwidth to choose. Groups that noise has
-joined will not be told apart, and groups that nearly touch get codes that
-shade into one another. A code that names a cluster says little about
-which point it was, so on clusters expect less \code{information} than from
-\code{\link[=im_linear]{im_linear()}}.
+2006). Each feature has variance 1, and each is an output.
+
+There is no bandwidth to choose, because the size of a step follows the
+distance to the 15th nearest neighbour. Distances are measured along chains
+of near points. So the walk follows a curve over the chance gaps of a sample,
+and does not jump to another arm of a spiral.
+
+Groups that noise has joined are not told apart, and groups that nearly touch
+get codes that shade into one another. A code that names a cluster says
+little about which of its points was sent, so on clusters expect less
+\code{information} than from \code{\link[=im_linear]{im_linear()}}.
 }
 
 \section{Targets and objectives}{
 
-With \code{target = "features"} the decoder reconstructs \code{phi(x)}, and the encoder
-is kernel PCA. Each kernel then has its own target, so their energies cannot
-be compared. With \code{target = "input"} it reconstructs \code{x}. Energies are then
-comparable, though the winner depends on the noise and on the kernels'
-scales. In both cases the rows of \code{W} are orthonormal, and the isotropic and
-full decoders have closed forms.
+By default the fit maximises the \emph{energy}, which is the mean log density that
+a linear Gaussian decoder gives to its \code{target}. With \code{target = "features"}
+the decoder reconstructs \code{phi(x)}, and the encoder is kernel principal
+component analysis. Each kernel then has its own target, so the energies of
+different kernels cannot be compared. With \code{target = "input"} the decoder
+reconstructs \code{x}. Energies can then be compared, though the winner depends on
+the noise and on the kernels' scales. In both cases the rows of \code{W} are
+orthonormal, and for the isotropic and full decoders a formula gives them
+with no search.
 
-A linear decoder cannot reward a non-linear code: at equal output power no
-kernel has a higher isotropic energy than \code{\link[=im_linear]{im_linear()}}. To gain from
-non-linearity, use \code{objective = "bound"}. It maximises the point bound with
-the exact posterior as decoder, in batches of up to 256 points, while the
-variances of the noiseless outputs sum to \code{budget}. To limit overfitting it
-uses only the leading kernel principal components: one for every ten points,
-at most 100, and none with under 1e-4 of the first's variance. Kernels are
-then compared by the point bound on held-out points at equal power.
+A linear decoder cannot reward a curved code. If the outputs have the same
+power (their total variance before noise), no kernel has a higher isotropic
+energy than \code{\link[=im_linear]{im_linear()}}. To profit from a curved code, use
+\code{objective = "bound"}. It maximises the information about which point was
+sent, among batches of up to 256 points, with the power fixed at \code{budget}.
+
+To limit overfitting, that objective uses only the leading principal
+components of the features. It takes one for every ten points, at most 100,
+and none whose variance is below 1e-4 of the first's. Kernels are then
+compared by the same measure on held-out points, at equal power.
 }
 
 \section{Limits}{
 
-Those of \code{\link[=im_linear]{im_linear()}}, and 1e8 for points times landmarks. Above \code{max_rank}
-points, time and memory are linear in their number.
+The limits of \code{\link[=im_linear]{im_linear()}} apply. Features are computed from a point's
+likeness to some \emph{landmarks}, which are all the points or a sample of
+\code{max_rank} of them. Points times landmarks may be up to 1e8. Above \code{max_rank}
+points, time and memory grow in proportion to their number.
 }
 
 \examples{

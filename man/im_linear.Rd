@@ -38,18 +38,21 @@ two inputs: its place on a circle whose circumference is the period.}
 they share the signal evenly and average out their noise.}
 
 \item{noise_sd}{Positive number: the standard deviation of the noise on each
-output. The default is a tenth of that of an average input, times
-\code{sqrt(budget / n_components)} if there is a budget; under \code{"power"}, a
-tenth of that of an average output; with a \code{target}, a tenth of that of the
-least variable input. Inputs that never vary do not count.}
+output. The information depends strongly on it, so give it if you know it.
+The default is a tenth of the standard deviation of an average input, times
+\code{sqrt(budget / n_components)} if there is a budget. Under \code{"power"} it is a
+tenth of that of an average output, and with a \code{target} a tenth of that of
+the least variable input. Inputs that never vary do not count.}
 
-\item{decoder}{String: the form of \code{q(x|y)}; see below.}
+\item{decoder}{String: the form of the decoder \code{q(x|y)}; see Decoders.}
 
-\item{constraint}{String: what keeps \code{W} finite. \code{"orthonormal"} rows;
-\code{"frobenius"}, the sum of squared weights is \code{budget}; \code{"unit_rows"}, each
-row has norm 1; or \code{"power"}, the variances of the outputs, before their
-own noise, sum to \code{budget}. The default is \code{"orthonormal"}, or
-\code{"unit_rows"} if there are too many outputs for that.}
+\item{constraint}{String: the limit on \code{W}, without which large weights would
+drown the noise. \code{"orthonormal"} makes the filters perpendicular and of
+length 1, and \code{"unit_rows"} only makes them of length 1. Under
+\code{"frobenius"} the squared weights sum to \code{budget}. Under \code{"power"} the
+variances of the outputs, before their own noise, sum to \code{budget}. The
+default is \code{"orthonormal"}, or \code{"unit_rows"} if there are too many outputs
+for that.}
 
 \item{...}{Must be empty. Later arguments need their full names.}
 
@@ -83,15 +86,16 @@ mixture, 8 for the diagonal decoder or a \code{target}, and 2 for the rest.}
 
 \item{maxit}{Whole number: the most iterations from each start.}
 
-\item{tol}{Number: stop when five iterations raise the gain by less than this
-share of it.}
+\item{tol}{Number: the search stops when five iterations raise its objective
+by less than this share of it. An energy is counted from its baseline, as
+in \code{gain}.}
 
-\item{method}{String: \code{"auto"} takes the closed form if there is one, and
+\item{method}{String: \code{"auto"} takes the formula if there is one, and
 otherwise \code{"lbfgs"}; \code{"alternate"} is the IM algorithm.}
 
-\item{batch_size}{Whole number: the most points that the point bound tells
-apart at once. The bound cannot exceed its logarithm, and takes time in
-proportion to it.}
+\item{batch_size}{Whole number: the most points among which the decoder
+chooses at once, when \code{bound} is computed. The bound cannot exceed the log
+of this number, and takes time in proportion to it.}
 
 \item{shape}{Two whole numbers, if a point is an image: its rows and columns,
 filled as by \code{\link[=matrix]{matrix()}}. Plots then show images.}
@@ -109,77 +113,111 @@ and methods, and for how \code{information}, \code{bound}, \code{gain} and \code
 differ.
 }
 \description{
-Finds the weights of \verb{y = W x + noise} that maximise the variational bound of
-Barber and Agakov (2003). With a Gaussian decoder the answer is close to
-principal component analysis (PCA). The mixture decoder can find directions
-that carry more information than those of greatest variance.
+Which few weighted sums of the inputs keep the most information about them,
+when each sum is read with noise? This function finds the weights \code{W} of the
+channel \verb{y = W x + noise}, where \code{x} is a point (a row of the data) and \code{y}
+holds the outputs. Each row of \code{W} is called a filter. With a \code{target}, it
+finds the filters that say most about a label instead.
+}
+\details{
+The printed \code{information} is what the outputs say about which of your points
+was sent. To report a figure for the source of the points, use
+\code{\link[=im_evaluate]{im_evaluate()}} on new ones. The fit also has a \code{bound}, an \code{energy} and a
+\code{gain}, and \link{im_fit} explains how they differ. Neither of the last two is an
+amount of information.
 }
 \section{Decoders}{
 
-The Gaussian decoders are \verb{q(x|y) = N(U y + c, Sigma)}.
+The information is hard to maximise directly. So the method of Barber and
+Agakov (2003) fits a decoder \code{q(x|y)}, which guesses the point from the
+outputs, and maximises its \emph{energy}: the mean log density that it gives to
+the true point. The form of the decoder decides what kind of filters can be
+found.
+
+Three decoders are Gaussian, \verb{q(x|y) = N(U y + c, Sigma)}, and differ in the
+covariance \code{Sigma} of their errors. Their filters are close to those of
+principal component analysis (PCA).
 \itemize{
-\item \code{"isotropic"}: one variance for all inputs. Use it for images and for data
-with more dimensions than points.
-\item \code{"diagonal"}: a variance for each input. It has local optima, and at low
-noise tends to copy single inputs.
-\item \code{"full"}: any covariance. Its gain is the information of a Gaussian source,
-and so an \emph{upper} bound on the information.
-\item \code{"mixture"}: a Gaussian mixture is fitted to \code{x} and inverted, which gives
-a mixture of linear decoders gated by \code{y}. Its gain is an upper bound too.
-With many inputs, the mixture and the encoder keep to the leading
-\code{max(32, 2 * n_components)} principal components.
+\item \code{"isotropic"} has one variance for all inputs. Use it for images, and for
+data with more inputs than points.
+\item \code{"diagonal"} has a variance for each input. Its search can end at a local
+optimum, and at low noise its filters tend to copy single inputs.
+\item \code{"full"} may have any covariance. With no ridge, its \code{gain} is the
+information that a Gaussian source with the data's covariance would give.
+Real data give no more than that, and may give much less.
 }
 
-The isotropic and full decoders have closed forms, which span the principal
-subspace: noise rescales the components and may drop weak ones. The exception
-is a full decoder with a ridge, under the power constraint or input noise.
+The fourth decoder, \code{"mixture"}, can find directions that carry more
+information than those of greatest variance. It fits a mixture of Gaussians
+to \code{x}, and decodes by Bayes' rule. Its \code{gain} also overstates the
+information, by as much as the mixture misfits the outputs. With many inputs,
+the mixture and the filters keep to the leading \code{max(32, 2 * n_components)}
+principal components.
+
+The isotropic and full decoders need no search, because a formula gives their
+best filters. These span the leading principal components; noise only
+rescales the components, and may drop weak ones. The exception is a full
+decoder with a ridge, which needs a search under the \code{"power"} constraint, or
+under input noise unless the filters are orthonormal.
 }
 
 \section{Input noise}{
 
 With \code{input_noise_sd}, the channel is \verb{y = W (x + input noise) + noise}, and
-the decoder still reconstructs \code{x}. Use \code{decoder = "full"} and
-\code{constraint = "power"} for the filters of Atick and Redlich (1990), which
-whiten where the input is clean and smooth where it is noisy; see
-\code{vignette("efficient-coding")}. Orthonormal filters cannot rescale anything,
-so input noise only lowers their information.
+the decoder still reconstructs the clean \code{x}. Use \code{decoder = "full"} and
+\code{constraint = "power"} to get the filters of Atick and Redlich (1990). They
+remove the input's correlations where it is clean, and smooth it where it is
+noisy; see \code{vignette("efficient-coding")}. Orthonormal filters cannot rescale
+anything, so input noise only lowers their information.
 }
 
 \section{Labels}{
 
-With a \code{target}, the filters are those that say most about a label, such as
-the stimulus behind a recorded population's responses. They maximise
-\verb{H(label) + E log q(label|y)}, where \code{q} is a softmax that is linear in \code{y}.
-Unlike Fisher's discriminants, they do not pile up some labels to move others
-further apart. They lie in the span of the linear discriminants, with the
-correlations of the noise shrunk by cross-validation. So they find labels
-that differ in their means, and outputs beyond the number of labels less one
-just take the principal components of what is left. For labels that differ
-in other ways, such as the spikes of a complex cell, use \code{\link[=im_dimensions]{im_dimensions()}}.
+A \code{target} gives each point a label, such as the stimulus behind a recorded
+population's responses. The filters then maximise
+\verb{H(label) + E log q(label|y)}, which is a lower bound on the information
+about the label. Here \code{H} is the entropy, and the decoder \code{q} is a
+multinomial logistic model of the label given the outputs.
 
-The fit's \code{bound} is then about the label. It comes from five-fold
-cross-validation of the whole procedure, so it holds for new trials. There
-may be up to 100 labels, each with at least three rows, and 1e7 for rows
-times inputs or labels. The filters are
-orthonormal, and the same in every call.
+\strong{Report this fit's \code{bound}.} It is about the label, and it comes from
+five-fold cross-validation of the whole procedure, so it holds for new
+trials.
+
+The filters are combinations of the linear discriminants, which are the
+directions that best separate the labels' means. Unlike Fisher's leading
+discriminants, they do not let some labels overlap in order to move others
+further apart. Cross-validation decides how far to trust the measured
+correlations among the inputs. The filters are orthonormal, and the same in
+every call.
+
+Only labels that differ in their means are found. For labels that differ in
+other ways, such as the spikes of a complex cell, use \code{\link[=im_dimensions]{im_dimensions()}}.
+There is one discriminant fewer than there are labels, and any further
+outputs take the principal components of what is left. There may be up to 100
+labels, each with at least three rows. Rows times inputs, and rows times
+labels, may each be up to 1e7.
 }
 
 \section{Optimisers}{
 
-\code{"alternate"} is the IM algorithm. Each round improves the encoder for a
-fixed decoder and then refits the decoder; the encoder is then carried on
-along its last move if that helps. \code{"lbfgs"} refits the decoder at every
-evaluation, and is usually much faster. Neither trace ever falls. Random
+\code{"alternate"} is the IM (information maximisation) algorithm of the paper.
+Each round improves the encoder for a fixed decoder, and then refits the
+decoder. The encoder is then carried on along its last move, if that helps.
+\code{"lbfgs"} is a quasi-Newton search that refits the decoder at every step, and
+it is usually much faster. Neither method ever lowers the objective. Random
 starts follow \code{\link[=set.seed]{set.seed()}}, whatever the number of threads.
 }
 
 \section{Limits}{
 
-At most 1e8 values in \code{x}, of size up to 1e50; 500 outputs; and 2e7 for
-outputs times points, or times inputs. A full decoder needs at most 1,000
-inputs or at most 1,000 points. Time and memory are linear in the number of
-points. The optimisers treat noise below a millionth of an output's spread as
-that much, so their trace may then end below the energy.
+\code{x} may hold up to 1e8 values, each of size up to 1e50. There may be up to
+500 outputs. Outputs times points, and outputs times inputs, may each be up
+to 2e7. A full decoder needs either at most 1,000 inputs or at most 1,000
+points. Time and memory grow in proportion to the number of points.
+
+The searches treat noise below a millionth of an output's spread as if it
+were that much. With so little noise, the fit's \code{trace} may end below its
+\code{energy}.
 }
 
 \examples{

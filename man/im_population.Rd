@@ -62,8 +62,8 @@ blunt the units.}
 \item{tuning}{String: \code{"monotone"}, \code{"bell"} or \code{"steps"}. A bell's weights
 are the inverses of its widths along the inputs, and its bias is its peak
 drive. Steps are for one input and a \code{max_rate}: the input is cut at its
-quantiles into up to 100 cells, and each weight is the drive in one cell.
-Points times cells may be at most 2e7.}
+quantiles into up to 100 bins, and each weight is the drive in one bin.
+Points times bins may be at most 2e7.}
 
 \item{link}{String, for Poisson units: how the mean count rises above
 \code{baseline_rate}. It is in proportion to \code{log(1 + exp(u))} for \code{"softplus"},
@@ -106,15 +106,16 @@ is sampled.}
 
 \item{maxit}{Whole number: the most iterations from each start.}
 
-\item{tol}{Number: stop when five iterations raise the gain by less than this
-share of it.}
+\item{tol}{Number: the search stops when five iterations raise its objective
+by less than this share of it. An energy is counted from its baseline, as
+in \code{gain}.}
 
 \item{method}{String: \code{"lbfgs"}, which \code{"auto"} takes, or \code{"alternate"}, the
 IM algorithm, which is for the energy only.}
 
-\item{batch_size}{Whole number: the most points that the point bound tells
-apart at once. The bound cannot exceed its logarithm, and takes time in
-proportion to it.}
+\item{batch_size}{Whole number: the most points among which the decoder
+chooses at once, when \code{bound} is computed. The bound cannot exceed the log
+of this number, and takes time in proportion to it.}
 
 \item{shape}{Two whole numbers, if a point is an image: its rows and columns,
 filled as by \code{\link[=matrix]{matrix()}}. Plots then show images.}
@@ -129,81 +130,106 @@ many? Otherwise they are an error.}
 \value{
 A list of class \code{im_population} and \code{im_fit}; see \link{im_fit}. Bells
 have their \code{preferred} points, outputs by inputs, in the units of \code{x}, and
-steps have the \code{edges} between their cells. \code{traced} names the objective.
-After a trial of both, \code{selection} is a data frame of each \code{objective}, its
+steps have the \code{edges} between their bins. \code{traced} names the objective.
+If both were tried, \code{selection} is a data frame of each \code{objective}, its
 \code{held_out} information and standard error \code{se}, and which was \code{chosen}.
 }
 \description{
-Each unit responds independently to its drive \code{u}, which is \verb{W x + b} or,
-for a bell-shaped tuning curve, \code{b - sum((W * (x - preferred))^2) / 2}. There
-are local optima, so fits from different seeds differ.
+How should a few noisy neurons be tuned, if their responses are to say as
+much as possible about some stimuli? This function finds those tuning curves.
+Each row of \code{x} is a stimulus, or point, and each model neuron is called a
+unit.
 }
+\details{
+The printed \code{information} is what the responses say about which of your
+points was sent. To report a figure for the source of the points, use
+\code{\link[=im_evaluate]{im_evaluate()}} on new ones. \link{im_fit} explains the fit's other numbers, and
+\code{plot(fit, "tuning")} draws the curves. The search can end at a local
+optimum, so fits from different seeds may differ.
+}
+\section{Units}{
+
+Each unit turns a point into one number, its \emph{drive} \code{u}, and responds at
+random, independently of the other units. A greater drive makes a spike more
+likely, or raises the mean count. For a monotone tuning curve the drive is
+\verb{W x + b}, with weights \code{W} and a bias \code{b}. For a bell-shaped one it is
+\code{b - sum((W * (x - preferred))^2) / 2}, which is greatest at the unit's
+preferred point.
+}
+
 \section{Angles}{
 
 If \code{x} is marked with \code{\link[=circular]{circular()}}, every tuning curve is periodic. A bell
-then measures \code{x - preferred} along the chord of the circle, which makes it a
-von Mises curve. A monotone unit is driven by the cosine and sine of the
-angle.
+then measures \code{x - preferred} along the straight line between the two places
+on the circle, which makes it a von Mises curve. A monotone unit is driven by
+the cosine and sine of the angle.
 }
 
 \section{Rates}{
 
-Poisson units need a limit, or they would fire without end. It may be on
-their mean count (\code{rate_budget}), on their peak count (\code{max_rate}), or on
-both. All rates are counts in one window, so a longer window means higher
-ones. Under a peak rate the best tuning curve of one unit is a staircase,
-with two levels in a short window and more in a longer one. Use
-\code{tuning = "steps"} to find it; a monotone curve can only become less steep.
+More spikes always carry more information, so Poisson units need a limit. It
+may be on their mean count (\code{rate_budget}), on their peak count (\code{max_rate}),
+or on both. All rates are counts in one window of time, so a longer window
+means higher ones.
+
+Under a peak rate, the best tuning curve of a single unit is a staircase. It
+has two levels in a short window, and more in a longer one. Use
+\code{tuning = "steps"} to find it, since a monotone curve cannot form the middle
+levels and can only become less steep.
 }
 
 \section{Objectives}{
 
-\code{"information"} maximises the information itself. It is the paper's bound
-with the exact posterior over the points as decoder, which makes it tight.
-Nearby points are merged, into at most \code{batch_size}. For up to 11 logistic
-units, or one or two with a low \code{max_rate}, it is summed over all responses;
-otherwise over a sample that is drawn again
-at each iteration, so its \code{trace} is an estimate. With many
-dimensions it may only learn to tell these points apart.
+\code{"information"} maximises the information itself. To save time, nearby points
+are merged until there are at most \code{batch_size}. For up to 11 logistic units,
+or one or two Poisson units with a low \code{max_rate}, the information is summed
+over all responses. Otherwise responses are sampled afresh at each iteration,
+so the fit's \code{trace} is an estimate. With many inputs, the units may only
+learn to tell these particular points apart, and do poorly on new ones.
 
-\code{"energy"} maximises the bound with the linear Gaussian decoder
-\verb{q(x|y) = N(U y + c, Sigma)}. That needs only the first two moments of the
-responses, and suits many dimensions. But it rewards small squared errors, so
-in few dimensions it spends units on the tails. Use the isotropic decoder for
-images: with more inputs than points, a full decoder's gain is set by its
-ridge.
+\code{"energy"} maximises the mean log density that a linear Gaussian decoder,
+\verb{q(x|y) = N(U y + c, Sigma)}, gives to the true point. This is the method of
+Barber and Agakov (2003). It needs only the means and variances of the
+responses, and suits data with many inputs. But it rewards small squared
+errors, so with few inputs it spends units on rare, extreme points. Use the
+isotropic decoder for images, because with more inputs than points the energy
+of a full decoder is set by its ridge.
 
 \code{"auto"} tries both. It trains each on half of the points, at most 1,024, and
-measures the information on as many others. It takes the information unless
-the energy is ahead by a standard error, and \code{print()} gives both figures.
-Name the objective to save the time of this trial, or to get the energy's
-better reconstructions. There is no trial if you
-choose a \code{decoder} or \code{method = "alternate"}, which are for the energy.
+measures the information on as many others. It takes \code{"information"} unless
+\code{"energy"} does better by a standard error, and \code{print()} gives both figures.
+Name the objective to save the time of this comparison, or to get the better
+reconstructions that the energy gives. If you choose a \code{decoder} or
+\code{method = "alternate"}, the energy is used with no comparison.
 }
 
 \section{Starting from an encoder}{
 
 A list as \code{init} gives only the weights, and the other arguments say what
-they mean. An earlier fit also passes on its family, tuning, link, rates and
-objective, unless you name others.
+kind of unit they belong to. An earlier fit as \code{init} also passes on its
+family, tuning, link, rates and objective, unless you name others.
 }
 
 \section{Optimisers}{
 
-\code{"alternate"} is the IM algorithm. Each round improves the encoder for a
-fixed decoder and then refits the decoder; the encoder is then carried on
-along its last move if that helps. \code{"lbfgs"} refits the decoder at every
-evaluation, and is usually much faster. Neither trace ever falls. Random
+\code{"alternate"} is the IM (information maximisation) algorithm of the paper.
+Each round improves the encoder for a fixed decoder, and then refits the
+decoder. The encoder is then carried on along its last move, if that helps.
+\code{"lbfgs"} is a quasi-Newton search that refits the decoder at every step, and
+it is usually much faster. Neither method ever lowers the objective. Random
 starts follow \code{\link[=set.seed]{set.seed()}}, whatever the number of threads.
 }
 
 \section{Limits}{
 
-At most 1e8 values in \code{x}, of size up to 1e50; 500 outputs; and 2e7 for
-outputs times points, or times inputs. A full decoder needs at most 1,000
-inputs or at most 1,000 points. Time and memory are linear in the number of
-points. The optimisers treat noise below a millionth of an output's spread as
-that much, so their trace may then end below the energy.
+\code{x} may hold up to 1e8 values, each of size up to 1e50. There may be up to
+500 outputs. Outputs times points, and outputs times inputs, may each be up
+to 2e7. A full decoder needs either at most 1,000 inputs or at most 1,000
+points. Time and memory grow in proportion to the number of points.
+
+The searches treat noise below a millionth of an output's spread as if it
+were that much. With so little noise, the fit's \code{trace} may end below its
+\code{energy}.
 }
 
 \examples{
