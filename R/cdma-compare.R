@@ -27,8 +27,8 @@
 #'   unit. `tidy()` gives a plain data frame; `summary()` has a row for each
 #'   noise level and a column of bounds for each method; `glance()` gives the
 #'   table's extent. `plot()` draws the bounds and error rates, and returns `x`
-#'   invisibly. Its axes stop not far below a bound of zero, and at an error
-#'   rate of 1e-6 or of one in all the bits sampled.
+#'   invisibly. Very negative bounds are drawn on a log scale below zero. The
+#'   axis of error rates stops at 1e-6, or at one error in all the bits sampled.
 #' @family CDMA
 #' @examples
 #' set.seed(1)

@@ -7,8 +7,8 @@
 #' bit alone.
 #'
 #' No decoder that gives each bit its own separate probability, linear or not,
-#' can have a bound above `marginal`. `joint` is greater, because the signal may
-#' also show how the bits go together, such as that exactly one of two users
+#' can have a bound above `marginal`. `joint` can be greater, because the signal
+#' may also show how the bits go together, such as that exactly one of two users
 #' sent a 1.
 #'
 #' @details

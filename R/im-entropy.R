@@ -4,10 +4,14 @@
 #'
 #' @param x Numeric matrix of points.
 #' @param run List from `im_run()`.
-#' @return Number; `NA` if the points' covariance is singular or too large.
+#' @return Number; `NA` if the points are too few, or seem to have no density.
 #' @noRd
 im_source_entropy <- function(x, run) {
-  if (is.null(im_source_prior(x, run))) {
+  some <- utils::head(im_shuffled(nrow(x), 0), 5000)
+  # With fewer points than weights, an unmixing finds structure in anything,
+  # and without one the entropy of mixed sources is many bits too high.
+  enough <- length(some) >= max(20, ncol(x)^2 + 1)
+  if (!enough || is.null(im_source_prior(x, run))) {
     return(NA_real_)
   }
   for (j in seq_len(ncol(x))) x[, j] <- im_unround(x[, j], j)
@@ -16,19 +20,14 @@ im_source_entropy <- function(x, run) {
   if (is.null(prior)) {
     return(given)
   }
-  sources <- im_whiten(prior, x, run)
-  change <- prior$whitener$log_det / 2
-  some <- sources[utils::head(im_shuffled(nrow(x), 0), 5000), ]
-  # With fewer points than weights, an unmixing finds structure in anything.
-  if (nrow(some) > ncol(x)^2) {
-    turn <- im_unmixing(im_shift(some), run)
-    sources <- im_affine(sources, turn, run)
-    # The turn has as many free angles as there are correlations.
-    change <- change - determinant(turn)$modulus[[1]] + im_chance_dependence(x)
-  }
+  white <- im_whiten(prior, x, run)
+  turn <- im_unmixing(im_shift(white[some, ]), run)
+  # The turn has as many free angles as there are correlations.
+  change <- prior$whitener$log_det / 2 - determinant(turn)$modulus[[1]] +
+    im_chance_dependence(x)
   # Skewed inputs are simplest as they are, and mixed ones once unmixed. Any
   # frame misses some dependence, so the lower entropy is the nearer.
-  min(given, im_entropy_in_frame(sources, run) + change)
+  min(given, im_entropy_in_frame(im_affine(white, turn, run), run) + change)
 }
 
 #' Spread equal values over the interval that would round to them
@@ -96,7 +95,8 @@ im_dependence <- function(x, run) {
   scores <- apply(x, 2, function(values) replace(normal, order(values), normal))
   prior <- im_source_prior(scores, run)
   if (is.null(prior)) {
-    return(Inf) # one input is a rising or falling function of another
+    # Inputs in the same order may lie on a curve, or only near one.
+    return(NA_real_)
   }
   linear <- (sum(log(im_variances(scores))) - prior$whitener$log_det) / 2 -
     im_chance_dependence(x)

@@ -23,10 +23,16 @@
 #' given, and again after they are unmixed as in [im_ica()], and the lower
 #' entropy is kept.
 #'
-#' Any dependence that is missed makes the entropy, and so the approximation,
-#' too high. That happens when many inputs depend on one another along curves,
-#' or when the points are too few to unmix them. Unmixing needs more points than
-#' the square of the number of inputs, and at most 70 inputs.
+#' The estimate needs at least 20 points, more points than the square of the
+#' number of inputs, and at most 70 inputs. It also needs inputs that fill their
+#' space: their covariance must not be singular, and no two may put the points
+#' in the same or the opposite order. Otherwise the `entropy` is `NA`, and so is
+#' an `approximation` that depends on it.
+#'
+#' With barely enough points, the entropy can be wrong by a bit or two either
+#' way. Dependence along curves is partly missed, which makes the entropy, and
+#' so the approximation, too high. That error grows with the number of inputs
+#' that are so related.
 #'
 #' @section The Laplace decoder:
 #' `im_laplace()` decodes each response by a Gaussian. It is centred on the most
@@ -52,15 +58,14 @@
 #' by inputs by inputs. Its inverse is the least variance that an unbiased
 #' decoder could have.
 #'
-#' Otherwise a data frame with one row, ending in `n`, `base` and `unit`.
+#' Otherwise a data frame with one row, which includes `n`, `base` and `unit`.
 #' * `im_fisher()` gives the `approximation`, and the `entropy` that it used.
-#' * `im_laplace()` gives the `gain`, with its standard error `se` from sampling
-#'   points and responses, and the `energy`. If `entropy` is given, it also
-#'   gives the `bound`, which is `NA` on points that trained the encoder.
-#'
-#' If the data's covariance is singular, or there are more than 1,000 inputs, an
-#' estimated `entropy`, the `energy` and the `bound` are `NA`, and the
-#' `approximation` that needs that entropy is minus infinity.
+#' * `im_laplace()` gives the `gain` and the `energy`. If `entropy` is given, it
+#'   also gives the `bound`, which is `NA` on points that trained the encoder.
+#'   `se` is the standard error of `gain`, and `bound_se` is that of `bound`.
+#'   Both come from sampling points and responses. If the data's covariance is
+#'   singular, or there are more than 1,000 inputs, the `energy` and the `bound`
+#'   are `NA`.
 #' @references Brunel, N. and Nadal, J.-P. (1998). Mutual information, Fisher
 #'   information, and population coding. *Neural Computation* 10, 1731-1757.
 #' @export
@@ -101,8 +106,16 @@ im_fisher <- function(fit, newdata = NULL, pointwise = FALSE, ...,
   k <- nrow(fit$W)
   flat <- fit$tuning == "monotone" && is.null(fit$periods)
   spans <- k >= d && (!flat || qr(fit$W, tol = 1e-12)$rank == d)
-  approximation <- -Inf
-  if (spans && !is.na(entropy)) {
+  if (!spans) {
+    approximation <- -Inf
+  } else if (is.na(entropy)) {
+    approximation <- NA
+    cli::cli_inform(c(
+      "{.field approximation} is NA: the source's entropy cannot be estimated
+       from these {format_count(nrow(source))} points of {d} input{?s}.",
+      i = "Give {.arg entropy}. {.code ?im_fisher} says what an estimate needs."
+    ), class = "infobound_message")
+  } else {
     volumes <- im_each_fisher_root(fit, x, run, function(roots, log_scale) {
       im_core(run, cpp_im_log_volumes, roots, k) + d * log_scale
     })
@@ -223,15 +236,19 @@ im_laplace <- function(fit, newdata = NULL, ..., entropy = NULL, draws = 4096,
     im_encode(fit, x, run)$drive, ceiling(draws / nrow(x)),
     .label = "Decoding"
   ))
+  energies <- by_point + im_source_log_densities(fit, x, run)
+  se <- function(values) stats::sd(values) / sqrt(nrow(x))
   amounts <- list(
-    gain = mean(by_point), se = stats::sd(by_point) / sqrt(nrow(x)),
-    energy = mean(by_point) + im_source_log_density(fit, x, run)
+    gain = mean(by_point), se = se(by_point), energy = mean(energies)
   )
-  if (!is.null(entropy)) {
-    fair <- isTRUE(fit$untrained) || im_all_new(fit, x, "bound")
-    amounts$bound <- if (fair) entropy * log(fit$base) + amounts$energy else NA
+  if (is.null(entropy)) {
+    return(im_row(fit, x, amounts))
   }
-  im_row(fit, x, amounts)
+  fair <- isTRUE(fit$untrained) || im_all_new(fit, x, "bound")
+  bounds <- if (fair) entropy * log(fit$base) + energies else NA_real_
+  row <- im_row(fit, x, c(amounts, bound = mean(bounds)))
+  row$bound_se <- from_nats(se(bounds), fit$base)
+  row
 }
 
 #' The Gaussian that fits some points, or `NULL` if it is singular or too large
@@ -244,15 +261,15 @@ im_source_prior <- function(x, run) {
   }
 }
 
-#' The mean log density of points under that of a fit's data, or `NA`
+#' Each point's log density under the Gaussian of a fit's data, or `NA`
 #'
 #' @inheritParams im_inputs
 #' @noRd
-im_source_log_density <- function(fit, x, run) {
+im_source_log_densities <- function(fit, x, run) {
   prior <- im_source_prior(fit$x, run)
   if (is.null(prior)) {
     return(NA_real_)
   }
-  misfit <- sum(im_whiten(prior, x, run)^2) / nrow(x)
+  misfit <- rowSums(im_whiten(prior, x, run)^2)
   -(misfit + prior$whitener$log_det + ncol(x) * log(2 * pi)) / 2
 }

@@ -147,6 +147,14 @@ mean_channel <- function(fit, run) {
   distinct <- lapply(responses, value_by, response)
   cells <- stimulus_cells(fit)
   trials <- sum_by(counts$count, cells$of_row)
+  if (as.double(max(response)) * length(trials) > 1e8) {
+    abort_infobound(c(
+      "{.arg fit} has {format_count(max(response))} distinct responses and
+       {format_count(length(trials))} stimuli, and their product may be at most
+       100 million.",
+      i = "Round the responses or group the stimuli, and fit again."
+    ), call = run$call)
+  }
   decoded <- predict(
     fit, if (length(distinct) == 1) distinct[[1]] else do.call(cbind, distinct),
     threads = run$threads

@@ -185,11 +185,12 @@ if ("entropy" %in% parts) {
     fit <- im_population(source$x, 1, init = init, maxit = 0)
     im_fisher(fit)$entropy - source$entropy / log(2)
   }
-  cat("Mean and sd of the error in bits, at 200 points and at 1,000\n")
+  cat("Mean and sd of the error in bits, at the fewest points, 200, 1,000\n")
   print(round(t(vapply(sources, function(source) {
-    vapply(c(200, 1000), function(n) {
+    fewest <- max(20, ncol(source(2)$x)^2 + 1)
+    vapply(c(fewest, 200, 1000), function(n) {
       errors <- replicate(10, error(source(n)))
       c(mean(errors), sd(errors))
     }, numeric(2))
-  }, numeric(4))), 2))
+  }, numeric(6))), 2))
 }

@@ -44,7 +44,25 @@ test_that("rounded inputs, and chance correlations, do not lower the entropy", {
   expect_lt(abs(im_source_entropy(dice, im_run()) - log(36)), 0.1)
   # In such a sample, chance correlations alone hold 2.9 nats.
   wide <- matrix(rnorm(6000), ncol = 40)
-  expect_lt(abs(im_source_entropy(wide, im_run()) - 20 * log(2 * pi) - 20), 1.5)
+  found <- im_entropy_in_frame(wide, im_run())
+  expect_lt(abs(found - 20 * log(2 * pi) - 20), 1.5)
+})
+
+test_that("an entropy that cannot be estimated gives no approximation", {
+  set.seed(5)
+  mixed <- function(n, d) matrix(rexp(n * d), n) %*% matrix(rnorm(d^2), d)
+  units <- function(x) {
+    im_population(x, ncol(x), init = list(W = diag(0.1, ncol(x))), maxit = 0)
+  }
+  a <- rnorm(30)
+  narrow <- cbind(a, a + rnorm(30, sd = 1e-4))
+  for (x in list(mixed(200, 20), mixed(25, 5), mixed(12, 2), narrow)) {
+    fit <- units(x)
+    expect_message(found <- im_fisher(fit), "cannot be estimated")
+    expect_identical(c(found$approximation, found$entropy), c(NA_real_, NA))
+    expect_true(is.finite(im_fisher(fit, entropy = 0)$approximation))
+  }
+  expect_true(is.finite(im_fisher(units(mixed(26, 5)))$approximation))
 })
 
 test_that("the distances to neighbours are those of the whole table", {

@@ -77,5 +77,5 @@ test_that("the entropy bound is withheld on points that trained the fit", {
 
   units <- im_population(x[, 1], 2)
   expect_message(laplace <- im_laplace(units, entropy = 2), "new points")
-  expect_true(is.na(laplace$bound))
+  expect_true(is.na(laplace$bound) && is.na(laplace$bound_se))
 })

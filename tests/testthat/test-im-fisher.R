@@ -51,7 +51,20 @@ test_that("the Laplace decoder matches a direct search for each mode", {
     }, 0)
     result <- im_laplace(fit, entropy = 2, draws = 6)
     expect_close(c(result$energy, result$bound), mean(energies) + c(0, 2), 1e-4)
+    expect_close(result$bound_se, sd(energies) / sqrt(6), 1e-4)
   }
+})
+
+test_that("the Laplace gain and bound each have their own standard error", {
+  set.seed(3)
+  weak <- list(W = c(0.5, 0.5), b = c(0, 0))
+  fit <- im_population(qnorm(ppoints(200)), 2, init = weak, maxit = 0)
+  runs <- do.call(rbind, replicate(100, simplify = FALSE, {
+    im_laplace(fit, rnorm(100), entropy = 2, draws = 100)
+  }))
+  expect_close(mean(runs$se) / sd(runs$gain), 1, 0.25)
+  expect_close(mean(runs$bound_se) / sd(runs$bound), 1, 0.25)
+  expect_equal(names(runs)[ncol(runs)], "bound_se")
 })
 
 test_that("a point at which every unit saturates counts for what it is", {

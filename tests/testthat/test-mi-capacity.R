@@ -90,6 +90,16 @@ test_that("every kind of fit without a condition has a capacity", {
   expect_refusal(mi_capacity(bbmi(count ~ factor(s) | block)), "condition")
 })
 
+test_that("a channel past the limit is refused in the capacity's own words", {
+  fit <- bbmi(c(1, 2, 3, 4), factor(c(1, 2, 1, 2)))
+  # Fitting so many stimuli would take too long for a test.
+  fit$counts <- fit$counts[rep(1, 10001), ]
+  fit$counts$response <- 1:10001
+  fit$counts$stimulus <- factor(1:10001)
+  expect_refusal(mi_capacity(fit), "10,001 distinct responses")
+  expect_refusal(mi_capacity(fit), "100 million")
+})
+
 test_that("a capacity prints and plots its frequencies", {
   fit <- bbmi(count ~ stimulus, subset(it_counts, unit == "bp1001spk_04A"))
   capacity <- mi_capacity(fit)
