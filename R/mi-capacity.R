@@ -5,23 +5,31 @@
 #' stimuli would give. Its ratio to the information that was measured says how
 #' well the experiment's frequencies suit the neuron.
 #'
-#' @section Method:
-#' The observed responses are too noisy to use as they are: the best frequencies
-#' would favour whichever stimuli differ by chance. So the iteration of Blahut
-#' (1972) and Arimoto (1972) runs on the posterior mean of
-#' P(response | stimulus), which gives the best frequencies. Averaging blurs a
-#' channel, and lowers its information at any frequencies. So the capacity is
-#' the fit's own estimate plus what the best frequencies add to the mean
-#' channel, and it is never below that estimate.
-#'
-#' The uncertainty is that of the fit, widened by the factor by which the best
-#' frequencies raise the mean channel's information. It is an approximation,
-#' whose coverage was checked on simulated neurons.
-#'
+#' Report the capacity, `estimate`, with its interval. `efficiency` is the share
+#' of it that the experiment used, and `plot()` shows the best frequencies.
 #' Stimuli that give the same responses can stand in for one another, so only
 #' the sum of their frequencies means anything. If the evidence of dependence is
 #' weak, the frequencies and the efficiency mean little. The capacity is that of
-#' the stimuli that were shown; others might carry more.
+#' the stimuli that were shown, and other stimuli might allow more.
+#'
+#' @section Method:
+#' The *channel* is the probability of each response to each stimulus. The
+#' observed shares of the responses are too noisy to serve as the channel, since
+#' the best frequencies would favour whichever stimuli differ by chance. So the
+#' fit's posterior mean of the channel is used. The iteration of Blahut (1972)
+#' and Arimoto (1972) finds the frequencies that give it the most information.
+#'
+#' Averaging over the posterior blurs the channel, which lowers its information
+#' at any frequencies. So the capacity is taken as the fit's own estimate, plus
+#' the rise that the best frequencies give in the mean channel. It is never
+#' below the fit's estimate.
+#'
+#' The best frequencies usually favour a few stimuli, so the capacity rests on
+#' fewer trials than the fit's estimate does. Its interval is the fit's credible
+#' interval, moved to the capacity and stretched by the ratio of their sampling
+#' errors. This is an approximation. On simulated neurons it is often wider than
+#' it needs to be. For a neuron whose tuning is barely detectable it can end too
+#' low, as the fit's own interval can.
 #'
 #' @inheritSection specific_information A measured stimulus
 #' @param fit A fit from [bbmi()], with no condition. Its distinct responses
@@ -73,8 +81,10 @@ mi_capacity <- function(fit, level = fit$level,
   ceiling <- from_nats(log(nrow(stimuli)), fit$base)
   rise <- from_nats(best$information - used$information, fit$base)
   estimate <- max(min(fit$estimate + rise, ceiling), fit$estimate)
-  # Errors grow with the information that the frequencies bring out.
-  widening <- if (rise > 0) best$information / used$information else 1
+  errors <- vapply(
+    stimuli[c("optimal", "used")], channel_error, 0, channel$chances, stimuli$n
+  )
+  widening <- if (rise > 0 && all(errors > 0)) errors[[1]] / errors[[2]] else 1
   structure(list(
     estimate = estimate, sd = widening * fit$sd,
     conf_int = capacity_interval(fit, estimate, widening, level, ceiling),
@@ -84,6 +94,21 @@ mi_capacity <- function(fit, level = fit$level,
     n_dropped = fit$n_dropped, level = level, base = fit$base,
     format_version = current_format
   ), class = "mi_capacity")
+}
+
+#' The sampling error of a channel's information at some frequencies, in nats
+#'
+#' It is the delta method's. It also serves for the capacity, which to first
+#' order is not changed by an error in the best frequencies.
+#'
+#' @param frequencies,trials Numeric vectors, with a value for each stimulus.
+#' @param chances Numeric matrix, responses by stimuli.
+#' @noRd
+channel_error <- function(frequencies, chances, trials) {
+  logs <- log(chances / drop(chances %*% frequencies))
+  logs[!is.finite(logs)] <- 0
+  variances <- colSums(chances * im_shift(logs, colSums(chances * logs))^2)
+  sqrt(sum(frequencies^2 * variances / trials))
 }
 
 #' The fit's interval, moved to the capacity and widened with its error
@@ -122,6 +147,14 @@ mean_channel <- function(fit, run) {
   distinct <- lapply(responses, value_by, response)
   cells <- stimulus_cells(fit)
   trials <- sum_by(counts$count, cells$of_row)
+  if (as.double(max(response)) * length(trials) > 1e8) {
+    abort_infobound(c(
+      "{.arg fit} has {format_count(max(response))} distinct responses and
+       {format_count(length(trials))} stimuli, and their product may be at most
+       100 million.",
+      i = "Round the responses or group the stimuli, and fit again."
+    ), call = run$call)
+  }
   decoded <- predict(
     fit, if (length(distinct) == 1) distinct[[1]] else do.call(cbind, distinct),
     threads = run$threads

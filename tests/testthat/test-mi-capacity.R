@@ -39,6 +39,22 @@ test_that("capacities of model neurons are nearly unbiased, and covered", {
   }
 })
 
+test_that("the error at other frequencies is the spread of repeated samples", {
+  set.seed(4)
+  chances <- proportions(outer(0:5, c(1, 2, 4), dpois), 2)
+  trials <- c(2000, 8000, 4000)
+  frequencies <- c(0.6, 0.1, 0.3)
+  informations <- replicate(1000, {
+    seen <- vapply(1:3, function(s) {
+      drop(rmultinom(1, trials[s], chances[, s])) / trials[s]
+    }, numeric(6))
+    logs <- log(seen / drop(seen %*% frequencies))
+    sum(frequencies * colSums(seen * logs, na.rm = TRUE))
+  })
+  error <- channel_error(frequencies, chances, trials)
+  expect_close(error / sd(informations), 1, 0.08)
+})
+
 test_that("a clean channel has the log of its stimuli, at any frequencies", {
   stimulus <- rep(c("a", "b"), c(1800, 200))
   fit <- bbmi(stimulus == "a", stimulus, base = exp(1), independent = TRUE)
@@ -72,6 +88,16 @@ test_that("every kind of fit without a condition has a capacity", {
   expect_match(toString(drawn(plot(silent))), "may be noise")
   block <- factor(rep(1:2, each = 200))
   expect_refusal(mi_capacity(bbmi(count ~ factor(s) | block)), "condition")
+})
+
+test_that("a channel past the limit is refused in the capacity's own words", {
+  fit <- bbmi(c(1, 2, 3, 4), factor(c(1, 2, 1, 2)))
+  # Fitting so many stimuli would take too long for a test.
+  fit$counts <- fit$counts[rep(1, 10001), ]
+  fit$counts$response <- 1:10001
+  fit$counts$stimulus <- factor(1:10001)
+  expect_refusal(mi_capacity(fit), "10,001 distinct responses")
+  expect_refusal(mi_capacity(fit), "100 million")
 })
 
 test_that("a capacity prints and plots its frequencies", {
