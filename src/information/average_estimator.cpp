@@ -9,12 +9,9 @@
 namespace infobound {
 namespace {
 
-// Measured conditions are allowed for by decoding from them first. The shapes
-// of dependence then have to do better than that.
-Strata given_conditions(const Sample& sample, double worth, Context& context) {
-  Strata strata(sample, worth);
-  if (sample.measured_conditions.empty()) return strata;
-  Average average(strata, shapes_of_conditions(strata, context), context);
+// What these shapes decode becomes a part of the baseline.
+void add_to_baseline(Catalogue shapes, Strata& strata, Context& context) {
+  Average average(strata, std::move(shapes), context);
   const double dependent = logistic(average.log_bf());
   const std::vector<Description> given = average.describe();
   for (std::size_t z = 0; z < given.size(); ++z) {
@@ -22,6 +19,17 @@ Strata given_conditions(const Sample& sample, double worth, Context& context) {
     strata.each[z].baseline =
         (1 - dependent) * given[z].baseline + dependent * given[z].probability;
   }
+}
+
+// Measured conditions are allowed for by decoding from them first. The shapes
+// of dependence then have to do better than that. A smooth fit leaves some of
+// their effect over, and a response that follows them could claim it. So what
+// they predict of the response has its turn before the response itself.
+Strata given_conditions(const Sample& sample, double worth, Context& context) {
+  Strata strata(sample, worth);
+  if (sample.measured_conditions.empty()) return strata;
+  add_to_baseline(shapes_of_conditions(strata, context), strata, context);
+  add_to_baseline(shapes_of_expected_scores(strata, context), strata, context);
   return strata;
 }
 

@@ -9,6 +9,7 @@
 #include "binning/adaptive.h"
 #include "information/separate_codes.h"
 #include "information/smooth_code.h"
+#include "smooth/regression.h"
 
 namespace infobound {
 namespace {
@@ -25,11 +26,12 @@ using CutsOf = std::function<std::vector<Cut>(const Stratum&)>;
 
 // What scores the rows or the classes of a table take, on which of its axes.
 struct Side {
-  enum Kind { kLabels, kResponses, kWaves };
+  enum Kind { kLabels, kResponses, kWaves, kReady };
 
-  std::optional<Basis> basis(const Grid& grid, const ResponseShape& shape,
-                             double width) const {
+  std::optional<Basis> basis(std::size_t stratum, const Grid& grid,
+                             const ResponseShape& shape, double width) const {
     if (kind == kLabels) return Basis();
+    if (kind == kReady) return (*ready)[stratum];
     std::vector<const Axis*> used;
     for (const int axis : axes) used.push_back(&grid.axes[axis]);
     if (kind == kResponses) return response_basis(shape, used, grid.trials);
@@ -40,6 +42,8 @@ struct Side {
 
   Kind kind;
   std::vector<int> axes;
+  // For kReady, by stratum.
+  std::shared_ptr<const std::vector<Basis>> ready = {};
 };
 
 std::vector<int> first_axes(std::size_t count) {
@@ -60,6 +64,40 @@ void add_wave_cuts(const std::vector<Measure>& measures,
 // Finer waves could not be told apart by the trials that each of `codes` has.
 double most_wave_slopes(const Strata& strata, std::size_t codes) {
   return std::max(32.0, strata.trials / (4.0 * static_cast<double>(codes)));
+}
+
+const ResponseShape& curved_shape() {
+  const std::vector<ResponseShape>& all = response_shapes(1);
+  return *std::find_if(all.begin(), all.end(), [](const ResponseShape& own) {
+    return own.base == ResponseShape::kRank;
+  });
+}
+
+// The curved shape's scores of each measure that is to decode the classes.
+RowSums sums_of_scores(const Stratum& own, Decoded decoded, const Grid& rows) {
+  const Sample& sample = own.sample;
+  const bool of_stimulus = decoded == Decoded::kResponse;
+  const auto& measures =
+      of_stimulus ? sample.measured_stimulus : sample.responses;
+  const auto& values = of_stimulus ? own.stimuli : own.responses;
+  RowSums result = {rows.trials, Matrix(rows.trials.size(), 0), {}};
+  for (std::size_t k = 0; k < measures.size(); ++k) {
+    const Grid line({{&measures[k], &values[k], kCellsOfLine, Spacing::kEven}},
+                    sample.count, kMostRows);
+    const Matrix scores =
+        response_basis(curved_shape(), {&line.axes[0]}, line.trials).scores;
+    for (Index j = 0, at = result.sums.cols(); j < scores.cols(); ++j, ++at) {
+      result.sums.conservativeResize(Eigen::NoChange, at + 1);
+      result.sums.col(at).setZero();
+      for (std::size_t row = 0; row < sample.rows(); ++row) {
+        result.sums(rows.cells.group[row], at) +=
+            sample.count[row] * scores(line.cells.group[row], j);
+      }
+      result.squares.conservativeResize(at + 1);
+      result.squares[at] = line.trials.dot(scores.col(j).cwiseAbs2());
+    }
+  }
+  return result;
 }
 
 class Cataloguer {
@@ -126,14 +164,45 @@ class Cataloguer {
   }
 
   void add_conditions() {
-    add_smooth(tables_of([](const Stratum&) { return std::vector<Cut>(); }),
-               {Side::kWaves, first_axes(first_.measured_conditions.size())},
-               0);
+    add_smooth(tables_of_conditions(), waves_of_conditions(), 0);
+  }
+
+  void add_expected_scores() {
+    const Tables tables = tables_of_conditions();
+    const Side waves = waves_of_conditions();
+    const std::vector<double> all_widths = widths(tables, waves, waves);
+    const auto expected =
+        std::make_shared<std::vector<Basis>>(strata_.each.size());
+    for (const auto& table : tables) {
+      context_.checkpoint();
+      const std::size_t z = table->stratum;
+      std::vector<Matrix> bases;
+      for (const double width : all_widths) {
+        auto own = waves.basis(z, table->grid, curved_shape(), width);
+        if (!own) continue;
+        if (width > 1 &&
+            own->scores.cols() > most_wave_slopes(strata_, tables.size()))
+          break;
+        bases.push_back(std::move(own->scores));
+      }
+      (*expected)[z].scores = regress(
+          Algebra(context_),
+          sums_of_scores(strata_.each[z], strata_.decoded, table->grid), bases);
+    }
+    add_smooth(tables, {Side::kReady, {}, expected}, 0);
   }
 
   Catalogue catalogue;
 
  private:
+  Tables tables_of_conditions() const {
+    return tables_of([](const Stratum&) { return std::vector<Cut>(); });
+  }
+
+  Side waves_of_conditions() const {
+    return {Side::kWaves, first_axes(first_.measured_conditions.size())};
+  }
+
   // The measured conditions follow the given cuts, since the baseline is
   // by their cells.
   Tables tables_of(const CutsOf& cuts_of) const {
@@ -248,9 +317,9 @@ class Cataloguer {
       std::vector<std::vector<ScoredTable>> groups;
       for (const auto& table : tables) {
         context.checkpoint();
-        auto of_rows = rows.basis(table->grid, shape, width);
-        auto of_classes =
-            classes.basis(strata.each[table->stratum].classes, shape, width);
+        auto of_rows = rows.basis(table->stratum, table->grid, shape, width);
+        auto of_classes = classes.basis(
+            table->stratum, strata.each[table->stratum].classes, shape, width);
         if (!of_rows || !of_classes) return nullptr;
         if (!shared || groups.empty()) groups.emplace_back();
         groups.back().push_back(
@@ -303,6 +372,12 @@ Catalogue shapes_of_dependence(const Strata& strata, int max_bins,
 Catalogue shapes_of_conditions(const Strata& strata, Context& context) {
   Cataloguer cataloguer(strata, {}, context);
   cataloguer.add_conditions();
+  return std::move(cataloguer.catalogue);
+}
+
+Catalogue shapes_of_expected_scores(const Strata& strata, Context& context) {
+  Cataloguer cataloguer(strata, {}, context);
+  cataloguer.add_expected_scores();
   return std::move(cataloguer.catalogue);
 }
 

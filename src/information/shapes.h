@@ -39,6 +39,9 @@ Catalogue shapes_of_dependence(const Strata& strata, int max_bins,
                                const AveragePrior& prior = {});
 // The ways in which the classes may depend on the measured conditions alone.
 Catalogue shapes_of_conditions(const Strata& strata, Context& context);
+// The same, through what the conditions predict of the measures that are to
+// decode the classes.
+Catalogue shapes_of_expected_scores(const Strata& strata, Context& context);
 
 // From where this many trials for each slope can hardly tell a code from none,
 // and at most 1/8, up to 1024.

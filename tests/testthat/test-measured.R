@@ -168,6 +168,35 @@ test_that("a measured condition removes a confound, and a nuisance", {
   expect_close(mean(specific_information(fit)$estimate), fit$estimate, 0.01)
 })
 
+test_that("a response that follows a sharp confound gets no evidence by it", {
+  withr::local_seed(1)
+  passed <- replicate(100, {
+    u <- rnorm(80)
+    v <- rnorm(80)
+    peak <- 2 - sqrt(2 * (u^2 + v^2))
+    s <- peak + rnorm(80) > 0
+    bbmi(rpois(80, 20 * exp(0.3 * peak)) ~ s | u + v)$log_bf > log(20)
+  })
+  # With no dependence, a Bayes factor passes 20 at most 5% of the time.
+  expect_lte(mean(passed), 0.05)
+})
+
+test_that("a tuned response keeps what it adds to a condition that tells", {
+  withr::local_seed(1)
+  x <- seq(-6, 8, 0.02)
+  truth <- mean(vapply(ppoints(200), function(p) {
+    joint <- cbind(p * dnorm(x, 2), (1 - p) * dnorm(x)) * 0.02
+    sum(joint * log2(joint / outer(rowSums(joint), c(p, 1 - p))))
+  }, 0))
+  fits <- repeat_fits(40, truth, function() {
+    u <- rnorm(150)
+    s <- u + rnorm(150) > 0
+    bbmi(rnorm(150, 2 * s) ~ s | u)
+  })
+  expect_close(mean(fits["estimate", ]), truth, 0.04)
+  expect_gte(mean(fits["held", ]), 0.85)
+})
+
 test_that("a constant response carries nothing, whatever the condition tells", {
   withr::local_seed(14)
   z <- runif(60)
