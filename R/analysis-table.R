@@ -125,14 +125,14 @@ known_of_units <- function(x) {
 #' @param estimate,sd Numeric vectors.
 #' @param level Number between 0 and 1.
 #' @param df Numeric vector of degrees of freedom.
-#' @param least Number: the least that the amount can be.
+#' @param least,most Numbers: the least and the most that the amount can be.
 #' @param prefix String to start the columns' names.
 #' @noRd
 interval_columns <- function(estimate, sd, level, df = Inf, least = -Inf,
-                             prefix = "") {
+                             prefix = "", most = Inf) {
   reach <- sd * stats::qt((1 + level) / 2, pmax(df, 1))
   stats::setNames(
-    list(pmax(estimate - reach, least), estimate + reach),
+    list(pmax(estimate - reach, least), pmin(estimate + reach, most)),
     paste0(prefix, c("conf_low", "conf_high"))
   )
 }

@@ -221,6 +221,10 @@ bbmi_scan <- function(x, stimulus = "stimulus", width, step = width,
   result <- run_scan(design, series, about, windows, threads)
   cells <- scan_amounts(series, about, result, threads)
   about$design <- design_notes(design, windows)
+  # The Dirichlet prior has no ceiling.
+  if (is.null(simple_for)) {
+    about$design$ceiling <- max(cells$ceiling, 0, na.rm = TRUE)
+  }
   scan <- new_table(
     scan_rows(x, series, about, windows, cells), "bbmi_scan", about,
     c("unit", about$by, "start", "end")
@@ -250,8 +254,9 @@ scan_amounts <- function(series, about, result, threads, call = caller_env()) {
       series, result, about$level, threads, call
     )
   }
-  amounts <- names(cells) %in%
-    c("estimate", "sd", "conf_low", "conf_high", "null", pooled_columns)
+  amounts <- names(cells) %in% c(
+    "estimate", "sd", "conf_low", "conf_high", "ceiling", "null", pooled_columns
+  )
   cells[amounts] <- lapply(cells[amounts], from_nats, about$base)
   cells
 }

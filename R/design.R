@@ -278,6 +278,9 @@ joined_notes <- function(notes, other) {
   if (!is.null(notes$left_out)) {
     notes$left_out <- pmax(notes$left_out, other$left_out)
   }
+  if (!is.null(notes$ceiling)) {
+    notes$ceiling <- max(notes$ceiling, other$ceiling %||% Inf)
+  }
   notes
 }
 

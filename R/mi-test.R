@@ -82,7 +82,8 @@ mi_test <- function(scan, over = NULL, correction = NULL) {
   )
   windows <- unique(plain_table(scan)[c("start", "end")])
   windows <- windows[order(windows$end, windows$start), ]
-  cells <- test_cells(scan[!is.na(scan$estimate), ], windows, about, call)
+  if (anyNA(scan$estimate)) scan <- scan[!is.na(scan$estimate), ]
+  cells <- test_cells(scan, windows, about, call)
   about$levels <- levels(cells$side)
   differs <- length(about$levels) > 1
   result <- if (differs) {
@@ -103,7 +104,11 @@ mi_test <- function(scan, over = NULL, correction = NULL) {
   }
   rows <- data.frame(
     windows, result[c("estimate", "sd")],
-    interval_columns(result$estimate, result$sd, about$level, result$df),
+    interval_columns(
+      result$estimate, result$sd, about$level, result$df,
+      least = if (differs) -scan_ceiling(about) else 0,
+      most = scan_ceiling(about)
+    ),
     null = result$null, statistic = result$statistics[1, ],
     lapply(p, pmax, about$least_p %||% 0), n = result$n, row.names = NULL
   )
@@ -223,9 +228,10 @@ test_information <- function(cells, about, call) {
     z <- scores[as.integer(t(kept$ranks[, column[own]])) + 1L]
     z <- rowsum(matrix(z, length(own)), draw) / c(rowsum(1 + 0 * draw, draw))
     z <- z - rowMeans(z)
-    variance <- (colSums(z^2) - n * colMeans(z)^2) / (n - 1)
+    centre <- colMeans(z)
+    variance <- (colSums(z^2) - n * centre^2) / (n - 1)
     # A few levels can agree by luck, which must not pass for precision.
-    colMeans(z) / sqrt(pmax(variance, mean(variance), 1e-12) / n)
+    centre / sqrt(pmax(variance, mean(variance), 1e-12) / n)
   }, numeric(shuffles))
   observed <- weighted_moments(draw_means(cells, scan$estimate))
   list(

@@ -73,11 +73,22 @@ mean_over_units <- function(rows, about) {
   result <- data.frame(
     key[match(seq_along(n), set), , drop = FALSE],
     estimate = estimate, sd = error,
-    interval_columns(estimate, error, about$level, df, least = 0),
+    interval_columns(
+      estimate, error, about$level, df,
+      least = 0, most = scan_ceiling(about)
+    ),
     units = as.integer(n), row.names = NULL, check.names = FALSE
   )
   if (!pooled && !is.null(rows[["null"]])) result$null <- mean_of(rows$null)
   result
+}
+
+#' The most information that any row of a scan could hold, in its unit
+#'
+#' @inheritParams mean_over_units
+#' @noRd
+scan_ceiling <- function(about) {
+  about$design$ceiling %||% Inf
 }
 
 #' Does a scan have pooled estimates?

@@ -260,3 +260,20 @@ test_that("the mean of a few precise units has Student's interval", {
     tolerance = 1e-6
   )
 })
+
+test_that("no interval over units passes the stimulus's entropy", {
+  withr::local_seed(1)
+  stimulus <- sample(rep(1:2, 20))
+  counts <- cbind(rpois(40, c(1, 30)[stimulus]), rpois(40, 5))
+  x <- recording_of_units(counts, stimulus = stimulus)
+  for (base in c(2, exp(1))) {
+    scan <- bbmi_scan(x, width = 0.1, permutations = 19, base = base)
+    for (mean in list(scan_mean(scan), mi_test(scan))) {
+      expect_equal(c(mean$conf_low, mean$conf_high), c(0, log(2, base)))
+    }
+  }
+  joined <- rbind(bbmi_scan(x[1], width = 0.1), bbmi_scan(x[2], width = 0.1))
+  expect_equal(scan_mean(joined)$conf_high, 1)
+  published <- scan_mean(bbmi_scan(x, width = 0.1, prior = prior_dirichlet()))
+  expect_gt(published$conf_high, published$estimate)
+})
