@@ -376,7 +376,9 @@ Catalogue shapes_of_conditions(const Strata& strata, Context& context) {
 }
 
 Catalogue shapes_of_expected_scores(const Strata& strata, Context& context) {
-  Cataloguer cataloguer(strata, {}, context);
+  // Where the conditions predict next to nothing, what is left is an echo of
+  // the responses' noise. The usual long tail of tau would blow that up again.
+  Cataloguer cataloguer(strata, {{1, 0.25}, {}}, context);
   cataloguer.add_expected_scores();
   return std::move(cataloguer.catalogue);
 }
