@@ -1,38 +1,48 @@
 #' Tables of results
 #'
-#' The measures of a recording return data frames that share these methods.
+#' [bbmi_scan()] and the other measures of a recording return data frames. This
+#' page describes what they have in common: their main columns, the rule for
+#' calling a row significant, and how to print, summarise and plot them.
 #'
 #' @details
-#' A table calls its main amount `estimate`, its uncertainty `sd`, and the ends
-#' of its interval `conf_low` and `conf_high`.
+#' Every table calls its main amount `estimate`, its uncertainty `sd`, and the
+#' ends of its interval `conf_low` and `conf_high`.
 #'
-#' Some of a table's rows are still such a table, and you may add columns to it.
-#' Rows from calls with other settings, or with altered results, are a plain
-#' data frame. That holds for `[`, [rbind()] and dplyr's verbs.
+#' A table remembers the settings that made it. You can take some of its rows,
+#' or add columns to it, and it keeps those settings and these methods. If you
+#' join rows from calls with different settings, or drop one of its own columns,
+#' the result is a plain data frame. That holds for `[`, [rbind()] and dplyr's
+#' verbs. Changing its results with dplyr also makes it a plain data frame.
 #'
 #' @section Which rows are significant:
 #' If a table has permutations, a row is significant when its `p_adjusted` is at
-#' most `alpha`. Otherwise each measure has a rule of its own, from its Bayes
-#' factor or its interval. Its help page gives the rule, and its plot names it.
+#' most `alpha`. Otherwise each measure has a rule of its own, which uses its
+#' Bayes factor or its interval. The measure's help page gives that rule, and
+#' its plot names it.
 #'
-#' Where there is no dependence, a Bayes factor passes k with a probability of
-#' at most 1 / k. So no p-value is reported above 1 over its Bayes factor, or
-#' above that times the number of tests when it is adjusted. A decisive estimate
-#' is then significant however few the permutations were. A scan with `blocks`
-#' or a measured condition relies on its permutations alone.
+#' A Bayes factor also sets a limit on the p-value. If there is no information,
+#' a Bayes factor of 1,000 or more comes up at most once in 1,000 experiments,
+#' and likewise for any other number. So `p_value` is never reported above 1
+#' divided by the Bayes factor, and `p_adjusted` never above that times the
+#' number of tests. A decisive estimate is then significant however few the
+#' permutations were. A scan with `blocks` or a measured condition does not use
+#' this limit, and relies on its permutations alone.
 #'
 #' @section Onset and peak:
-#' For a table over time, `summary()` gives a row for each time course. It dates
-#' a window by its end, by when the information had arrived, so no onset comes
-#' before its cause or after its peak.
-#' * `onset`: the time of the first significant window, or `NA`.
-#' * `peak`, `peak_sd`, `peak_time`: the largest estimate, among the significant
-#'   windows if there are any, and when. A window with fewer trials than the
-#'   others must win by more than its extra uncertainty. The largest of many
-#'   estimates tends to be too high.
-#' * `windows`: how many were significant.
-#' * With permutations, `p_adjusted`: its least.
-#' * `n`: the trials of the peak, and then the unit's own columns.
+#' For a table over time, `summary()` gives a row for each time course, such as
+#' that of one unit. It dates each window by its end, because the information
+#' had certainly arrived by then. So an onset never comes before its cause, or
+#' after its peak. The columns are:
+#' * `onset`: the time of the first significant window, or `NA` if there is
+#'   none.
+#' * `peak`, `peak_sd` and `peak_time`: the largest estimate, its sd and its
+#'   time. If any windows are significant, the peak is one of them. A window
+#'   with fewer trials than the others is noisier, so it is the peak only if it
+#'   leads by more than its extra uncertainty. The largest of many estimates
+#'   tends to be too high.
+#' * `windows`: the number of significant windows.
+#' * `p_adjusted`: the smallest of any window, if there were permutations.
+#' * `n`: the number of trials at the peak. The unit's own columns follow it.
 #'
 #' @param x,object A table, such as a result of [bbmi_scan()].
 #' @param alpha Number between 0 and 1: the level of significance.

@@ -1,7 +1,10 @@
 #' The expectation of a function of the variable
 #'
-#' The exact posterior mean and standard deviation of the sum over the support
-#' of `P(x) * f(x)`.
+#' What is the mean of the variable, or the chance that it passes some value?
+#' Each such question asks for the mean of a function `f` under the distribution
+#' that [bb_density()] inferred: the sum of `P(x) * f(x)` over all values `x`.
+#' The distribution is uncertain, so that sum is too. `expectation()` gives its
+#' exact posterior mean and standard deviation.
 #'
 #' @param fit A fit from [bb_density()].
 #' @param f Function that takes the vector of the support's values and returns

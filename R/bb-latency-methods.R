@@ -1,7 +1,8 @@
 #' Print, plot and tabulate a response latency
 #'
-#' `plot()` draws the firing rate, and below it the posterior of the latency. A
-#' response has its threshold dashed, with the latency and interval on it.
+#' `plot()` draws the firing rate, and below it the probability that a response
+#' starts at each time. If a response is reported, a dashed line shows its
+#' threshold, with the latency and its credible interval marked on it.
 #'
 #' @param x,object A fit from [bb_latency()].
 #' @param newdata Numeric vector of times, in seconds, or `NULL` for each time

@@ -1,43 +1,68 @@
 #' When does a response start?
 #'
-#' The posterior of a unit's response latency, and the probability that it
-#' responds at all, from an exact average over all binnings of its firing rate.
+#' Does a unit respond to the stimulus, and if so, when does it begin?
+#' `bb_latency()` takes a firing rate from [bb_psth()], and finds the time at
+#' which that rate first departs from its baseline. It averages exactly over all
+#' ways to cut the rate into bins.
 #'
-#' A response is a departure from the baseline, and a return to it is none. The
-#' first change after the baseline is a departure, to a rate drawn from the
-#' prior. A departure is as likely to end in another as in a return to the
-#' baseline's rate, as far as that is known. A rate that changes more than once
-#' and ends away from the baseline has 0.15 of the weight. So the recovery
-#' from a dip counts as excitation only if it clearly overshoots.
+#' `p_response` is the probability that a response starts within `window`. If
+#' that is above 0.4, a response is reported, and `estimate` is its latency in
+#' seconds, with a credible interval. Otherwise the latency is `NA`. Rises and
+#' falls are looked for separately, so choose one with `direction`.
 #'
-#' An excitatory response starts at time t if a departure starts there whose
-#' rate is above a threshold, and neither the baseline nor an earlier departure
-#' is above it. An inhibitory one is the mirror image, with two thirds of the
-#' prior odds, since chance gaps between spikes look more like responses than
-#' chance clusters do. The probabilities of all t in `window` sum to
-#' `p_response`.
+#' @section What counts as a response:
+#' The *baseline* is the rate just before `window`. A change of rate is either a
+#' *departure* to a new rate, or a *return* to the baseline's rate. Only a
+#' departure can start a response.
+#'
+#' An excitatory response starts at the first departure whose rate is above a
+#' threshold, provided that the baseline is not above it already. An inhibitory
+#' response starts at the first departure below a threshold, in the same way.
+#' Each time in `window` gets the probability that a response starts there, and
+#' these sum to `p_response`.
 #'
 #' The baseline is short by default, so that a response to an earlier event,
-#' such as fixation, does not hide the one to the stimulus. Earlier spikes still
-#' sharpen the estimate of its rate. A [prior_rate()] with both shapes has no
-#' returns and even odds; with a `baseline` that reaches the start of the rate,
-#' it gives the definition of Endres and Oram (2010).
+#' such as fixation, does not hide the response to the stimulus. Earlier spikes
+#' still sharpen the estimate of the baseline's rate.
 #'
-#' The threshold is the one most probably crossed. A strong response is
-#' certain over a range of thresholds, so of those within 0.5% of the best, the
-#' one nearest the baseline is used: the latency marks the first clear change,
-#' rather than the largest. It and the baseline's rate come from 4,000
-#' posterior draws without returns, which are the same every time. The latency
-#' of a gradual rise depends on the threshold, and is later with fewer trials;
-#' to compare groups at one rate, give `threshold`.
+#' @section The threshold:
+#' By default, the threshold is the rate that was most probably crossed. A
+#' strong response crosses a whole range of thresholds almost certainly. So of
+#' those whose probability is within 0.5% of the best, the one nearest the
+#' baseline is used. The latency then marks the first clear change, rather than
+#' the largest. The threshold and the baseline's rate come from 4,000 random
+#' draws of the rate from its posterior without returns, which are the same
+#' every time.
 #'
-#' A response is reported if `p_response` is above 0.4. The default prior of
-#' [bb_psth()] gives a response much less than even odds beforehand, and this
-#' criterion is set by simulation: about 2% of cells with a constant rate pass
-#' it, in each direction. It is not corrected for testing many units or groups.
-#' The criterion is not calibrated for a [prior_rate()] with both shapes given.
-#' A cell that fires one or two bursts in all its trials passes more often. So
-#' does the end of a response too weak for its start to be clear, in the other
+#' The latency of a gradual rise depends on the threshold, and is later with
+#' fewer trials. To compare groups at the same rate, give `threshold` yourself.
+#'
+#' @section The prior:
+#' The first change after the baseline is a departure, whose rate is drawn from
+#' the prior of [prior_rate()]. A departure is as likely to end in another
+#' departure as in a return. A rate that changes more than once and ends away
+#' from the baseline gets only 0.15 of the weight that it would otherwise have.
+#' So the recovery from a dip counts as excitation only if it clearly overshoots
+#' the baseline.
+#'
+#' An inhibitory response has two thirds of the prior odds of an excitatory one,
+#' because chance gaps between spikes look more like responses than chance
+#' clusters do.
+#'
+#' A [prior_rate()] with both shapes has no returns, and treats the two
+#' directions alike. With a `baseline` that reaches back to the start of the
+#' rate, it gives the definition of Endres and Oram (2010).
+#'
+#' @section False alarms:
+#' The default prior gives a response much less than even odds beforehand, so a
+#' probability of 0.4 is already good evidence. That criterion was set by
+#' simulation: about 2% of units with a constant rate pass it, in each
+#' direction. It is not corrected for testing many units or groups, and it is
+#' not calibrated for a [prior_rate()] with both shapes.
+#'
+#' False alarms are more common in two cases. One is a unit that fires only one
+#' or two bursts in all its trials. The other is a response too weak for its
+#' start to be clear, whose end can then be taken for a response in the other
 #' direction.
 #'
 #' @param psth A fit from [bb_psth()].

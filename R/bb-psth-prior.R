@@ -1,33 +1,45 @@
 #' The prior of a firing rate
 #'
-#' The prior for [bb_psth()]. It is on the probability that a trial has a spike
-#' in one time step, which is independent from bin to bin.
+#' This prior says what rates, and how many changes of rate, [bb_psth()] expects
+#' before it sees the spikes. The default suits itself to each unit, so you need
+#' this function only to reproduce the published model or to fix the prior
+#' yourself.
 #'
-#' By default that probability is Beta(`shape1`, `shape2`), with its mean at the
-#' cell's own mean rate. `shape1` then says how far the rate strays: its
-#' coefficient of variation is about `1 / sqrt(shape1)`. It is averaged over the
-#' powers of two from 1/4 to 128, weighted by their evidence. Those above both 1
-#' and an eighth of the number of spikes are left out, since they would claim to
-#' know the mean rate better than the spikes do.
+#' @section The rate in a bin:
+#' The prior is on the probability that a trial has a spike in one time step.
+#' That probability has a beta distribution with the parameters `shape1` and
+#' `shape2`, independently in each bin.
 #'
-#' A constant rate has about half the prior probability. Every other number of
-#' bins `M` up to 32 has 1/32 of that, and beyond it falls like `1 / M^2`: many
-#' small changes follow a smooth rate best.
+#' By default, `shape2` is set so that the mean of the distribution is the
+#' unit's own mean rate. `shape1` then says how far the rate strays from that
+#' mean: its coefficient of variation is about `1 / sqrt(shape1)`. The fit
+#' averages `shape1` over the powers of two from 1/4 to 128, each weighted by
+#' how well it explains the spikes. It leaves out those above both 1 and an
+#' eighth of the number of spikes, since they would claim to know the mean rate
+#' better than the spikes do.
 #'
-#' [bb_latency()] asks instead whether there is one clear change. It weighs two
-#' bins by 1/3, and any other number by `min(1, (4 / M)^4)`. Each bin has a
-#' `shape1` of its own, so that one large change does not hide a small one, from
-#' 1 up to 1/16 of the spikes.
+#' If a trial has several spikes in one step, the counts are modelled as
+#' Poisson. The prior of their mean is then the gamma distribution with shape
+#' `shape1` and the same mean as the beta.
 #'
-#' Giving both shapes gives the model of Endres and others (2008), in which
-#' every number of bins is equally likely. Their choice for steps of 1 ms is
-#' `prior_rate(1, 32)`.
+#' @section The number of bins:
+#' By default, a constant rate has about half of the prior probability. Each
+#' other number of bins `M` up to 32 has 1/32 as much, and beyond 32 the
+#' probability falls like `1 / M^2`. Many bins are allowed because many small
+#' changes follow a smooth rate best.
 #'
-#' If a trial has several spikes in one step, counts are Poisson. The prior of
-#' their mean is then the gamma distribution with shape `shape1` and the same
-#' mean as the beta.
+#' [bb_latency()] asks instead whether there is one clear change, so it prefers
+#' few bins. It weighs two bins by 1/3, and any other number by
+#' `min(1, (4 / M)^4)`. It also gives each bin a `shape1` of its own, from 1 up
+#' to 1/16 of the number of spikes, so that one large change does not hide a
+#' small one.
 #'
-#' @param shape1,shape2 Numbers from 1e-6 to 1e9, or `NULL` to suit the cell.
+#' @section The published model:
+#' If you give both shapes, you get the model of Endres and others (2008), in
+#' which every number of bins is equally likely. Their choice for steps of 1 ms
+#' is `prior_rate(1, 32)`.
+#'
+#' @param shape1,shape2 Numbers from 1e-6 to 1e9, or `NULL` to suit the unit.
 #'   `shape2` needs `shape1`.
 #' @return A list of class `bb_prior`.
 #' @references Endres D, Oram M, Schindelin J, Foldiak P (2008). Bayesian
@@ -73,7 +85,7 @@ rate_problem <- function(steps, dispersion, settings, broadest = 1 / 4,
   sharpest <- max(1, share * sum(spikes) / dispersion)
   a <- prior$shape1 %||% shapes[shapes >= broadest & shapes <= sharpest]
   centred <- is.null(prior$shape2)
-  # Half a spike keeps the centre of a silent cell above zero.
+  # Half a spike keeps the centre of a silent unit above zero.
   centre <- (sum(spikes) + 0.5) / (sum(trials) + 1)
   b <- if (centred) {
     a * (if (poisson) 1 else 1 - centre) / centre

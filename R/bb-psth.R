@@ -1,60 +1,79 @@
 #' A firing rate over time, with no bin width to choose
 #'
-#' Estimates a unit's peri-stimulus time histogram by Bayesian binning. The rate
-#' is constant within each bin, and the number of bins and their boundaries are
-#' averaged over exactly. So the estimate is sharp where the rate jumps and
-#' smooth where it does not, and comes with its uncertainty.
+#' How does a unit's firing rate change over the trial? A peri-stimulus time
+#' histogram answers with one bin width, which you must choose. `bb_psth()`
+#' instead averages over every number of bins and every place for their
+#' boundaries, each weighted by how well it explains the spikes. The rate is
+#' constant within each bin. So the estimate is sharp where the rate jumps, and
+#' smooth where it does not.
+#'
+#' The result gives the rate at each time in spikes/s, with its standard
+#' deviation, and the probability that the rate changes at that time. `plot()`
+#' draws both, and `summary()` lists the likely changes.
 #'
 #' @section Steps, trials and spikes:
-#' The window is cut into steps, and a bin is a run of steps. Only whole steps
-#' are used: if the window ends part-way through one, the result's `window` ends
-#' before it, and `print()` says so. `step` should be a multiple of the
-#' resolution at which the spikes were stored, if that is near its size, or the
-#' rate will show the pattern of the clock.
+#' The window is cut into short steps of time, and a bin is a run of steps. Only
+#' whole steps are used. If the window ends part-way through one, the result's
+#' `window` ends before that step, and `print()` says so. If the spike times
+#' were stored at a resolution near the size of `step`, make `step` a multiple
+#' of that resolution. Otherwise some steps hold more ticks of the clock than
+#' others, and the rate shows that pattern.
 #'
 #' A trial counts in each step that it was recorded through, and in no other, so
-#' trials may differ in length. A `window` that holds a step with no trial is an
-#' error. Without `window`, and in a group that lacks trials for a time, such
-#' steps have no row.
+#' trials may differ in length. It is an error to give a `window` that holds a
+#' step with no trial. If you give no `window`, or if one group of `by` lacks
+#' trials for a time, such steps have no row in the result.
 #'
-#' If no trial has two spikes in one step, a step is a Bernoulli trial.
-#' Otherwise the counts of all steps are Poisson, and every spike counts.
+#' If no trial has two spikes in one step, the model is that each trial either
+#' has a spike in a step or has none (a Bernoulli model). Otherwise the counts
+#' in all steps are modelled as Poisson. Either way, every spike counts.
 #'
 #' @section Bursts:
-#' The model takes spikes to be independent, but those of a burst are one piece
-#' of evidence. Counted singly, they give false change points. So spikes and
-#' trials are both divided by `dispersion`, which leaves the rate as it is and
-#' widens its uncertainty. It is estimated from 4 to 20 blocks of about 0.1 s,
-#' as the variance of each trial's counts about its own total, shared out like
-#' the mean response, over the variance that Poisson spikes would have. It is
-#' never below 1, and is 1 for a single trial or a window under 40 ms. Above 1,
-#' the evidence is that of the likelihood to the power `1 / dispersion`.
+#' The model takes spikes to be independent, but the spikes of a burst are
+#' really one piece of evidence. Counted singly, they would suggest changes of
+#' rate that are not there. So the numbers of spikes and of trials are both
+#' divided by a factor, `dispersion`. That leaves the rate as it is, and widens
+#' its uncertainty.
+#'
+#' To estimate the dispersion, the window is cut into 4 to 20 blocks of about
+#' 0.1 s. Each trial's total count is shared among the blocks in the proportions
+#' of the mean response. The dispersion is the variance of the real counts about
+#' those shares, divided by the variance that Poisson spikes would have. It is
+#' never below 1, and it is 1 for a single trial or a window under 40 ms. When
+#' it is above 1, `log_evidence` is that of the likelihood raised to the power
+#' `1 / dispersion`.
 #'
 #' @section Variation among trials:
-#' `sd` is the uncertainty of the rate that all such trials have on average, so
-#' the trial is the unit of replication. If excitability varies, the trials in
-#' hand differ from that average by a factor, which more spikes in each trial
-#' would not reduce. Around each step, the variance of that factor is estimated
-#' from how much the trials' smoothed counts differ beyond what `dispersion`
-#' explains, and is added to that of the bins. It needs two trials, and takes
-#' them to be independent.
+#' A neuron is often more excitable in some trials than in others. The factor by
+#' which a trial's rate differs from the average is called its *gain*. `sd` is
+#' the uncertainty of the rate that all such trials would have on average, so it
+#' must allow for your trials' gains being high or low by chance. More spikes in
+#' each trial would not reduce that error, and only more trials do.
 #'
-#' If trials also differ in length, the spikes per trial jump wherever one
-#' starts or ends. So each trial counts in proportion to its gain, which is
-#' estimated from all its spikes and shrunk toward 1. The rate is that of a
-#' trial of average gain throughout, even if gain goes with length.
+#' Around each step, the variance of the gain is estimated from how much more
+#' the trials' smoothed counts differ than `dispersion` explains. Its effect is
+#' added to the uncertainty from the bins. This needs at least two trials, and
+#' takes the trials to be independent.
+#'
+#' If the trials also differ in length, the spikes per trial would jump wherever
+#' a trial of unusual gain starts or ends. So each trial counts in proportion to
+#' its gain, which is estimated from all its spikes and drawn towards 1. The
+#' rate is then that of a trial of average gain at all times, even if the longer
+#' trials have higher or lower gains.
 #'
 #' @section Smooth rates:
 #' Bins flatten a smooth peak. So the rate is compared with rounded versions of
 #' itself, and `sd` grows to cover those that fit the nearby spikes about as
-#' well. That leaves sharp steps and flat stretches as they are. A response too
-#' weak to show its shape is still flattened, and the band may miss its top.
+#' well. That leaves sharp steps and flat stretches as they are. A response that
+#' is too weak to show its shape is still flattened. So with few trials the top
+#' of a smooth peak reads low, often by more than twice its `sd`.
 #'
 #' @section Limits:
-#' There may be up to 20,000 steps, 8 million steps times bins, and 10 million
-#' steps times groups. Time grows in step with the steps and the bins: 20,000
-#' steps take a few seconds. Beyond a few hundred steps, each bin's rate is
-#' integrated numerically, to about ten digits.
+#' There may be up to 20,000 steps. The steps times the bins may be up to 8
+#' million, and the steps times the groups up to 10 million. The time grows in
+#' proportion to the steps and to the bins, and 20,000 steps take a few seconds.
+#' Beyond a few hundred steps, each bin's rate is integrated numerically, to
+#' about ten digits.
 #'
 #' @param x A [spike_trials] object.
 #' @param unit String or number: the unit. It may be left out if there is one.
@@ -64,12 +83,13 @@
 #'   `NULL` means all that was recorded.
 #' @param step Number: the length of a time step, in seconds.
 #' @param prior A `bb_prior` from [prior_rate()].
-#' @param max_bins Whole number: the most bins to allow. `NULL` starts from 32,
-#'   and doubles that while the posterior crowds it.
+#' @param max_bins Whole number: the most bins to allow. With `NULL` the limit
+#'   starts at 32, and doubles for as long as much of the probability lies near
+#'   it.
 #' @param dispersion Number from 1 to 1e6; see "Bursts". `NULL` estimates it for
-#'   each group, unless the prior has both shapes: then it is 1, as in the
-#'   published model. Only when it is estimated are variation among trials and
-#'   smooth rates allowed for.
+#'   each group. If the prior has both shapes, `NULL` means 1 instead, as in the
+#'   published model. The allowances for variation among trials and for smooth
+#'   rates are made only when the dispersion is estimated.
 #' @param threads Whole number of threads. The result does not depend on it.
 #' @return A list of class `bb_psth`, with [methods][bb_psth-methods] and the
 #'   fields below. With `by`, each data frame starts with a factor, `group`.

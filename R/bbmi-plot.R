@@ -1,15 +1,20 @@
 #' Plot an estimate of information
 #'
 #' @description
+#' `plot()` shows the data behind a fit of [bbmi()], and what the fit made of
+#' them. It can draw four panels:
 #' * `"responses"`: each response against the stimulus. A circle grows with its
 #'   number of trials. For up to 50 labels a box spans the quartiles. A diamond,
 #'   or for a measured stimulus a line or a map, gives the mean. With a
 #'   condition, a line gives the mean in each of its levels, or in each third of
 #'   a measured one; a map pools them.
-#' * `"information"`: the posterior, with its mean and credible interval.
-#' * `"shapes"`: the posterior of the shapes, under the default prior.
-#' * `"bins"`: the posterior of the number of bins. Under the default prior, one
-#'   bin is independence, and the rest share its complement as the steps do.
+#' * `"information"`: how probable each amount of information is, with the
+#'   estimate and its credible interval.
+#' * `"shapes"`: the probability of each shape, under the default prior. A shape
+#'   is one way in which the stimulus may depend on the response.
+#' * `"bins"`: the probability of each number of bins. Under the default prior,
+#'   one bin stands for no information. The rest of the probability is shared
+#'   among the other numbers as it is in the shape that has steps.
 #'
 #' @param x A fit from [bbmi()].
 #' @param which Character vector of the panels to draw. By default, the first

@@ -1,12 +1,16 @@
 #' The probability of each stimulus, given a response
 #'
-#' Averages P(stimulus | response) over the fit's whole posterior, including
-#' under the default prior the chance that the response tells nothing.
+#' Given a response, how likely is it that each stimulus was shown? `predict()`
+#' gives those probabilities, averaged over all the models that the fit weighed.
+#' Under the default prior, that includes the chance that the response tells
+#' nothing, so weak evidence gives probabilities near each stimulus's share of
+#' the trials.
 #'
-#' The default prior knows only the order of the responses, and of measured
-#' conditions. A value that falls between two observed ones gets the mean of
-#' their probabilities, and one beyond them all gets those of the nearest. Under
-#' the Dirichlet prior a response must be in the support.
+#' The default prior knows only the order of the responses, and of any measured
+#' conditions. So a value that falls between two observed ones gets the mean of
+#' their probabilities, and a value beyond them all gets those of the nearest.
+#' Under the Dirichlet prior, a response must be one of the values in the fit's
+#' support.
 #'
 #' @inheritSection specific_information A measured stimulus
 #' @param object A fit from [bbmi()].
@@ -17,7 +21,7 @@
 #' @inheritParams bbmi
 #' @return A matrix with a row for each response and a column for each stimulus.
 #'   Rows sum to 1. It may have at most 100 million entries. For a measured
-#'   stimulus, columns are named by their cells' means, which the attribute
+#'   stimulus, columns are named by their bins' means, which the attribute
 #'   `stimulus` holds as a data frame.
 #' @examples
 #' fit <- bbmi(count ~ stimulus, subset(it_counts, unit == "bp1001spk_04A"))

@@ -1,16 +1,20 @@
 #' Summarise and plot a scan
 #'
 #' @description
-#' `summary()` gives each unit's onset and peak, as described in
-#' [infobound_table]. A window counts as significant if its `p_adjusted` is at
-#' most `alpha` or, in a scan without permutations, if its Bayes factor passes
-#' 100. The Dirichlet prior has neither, so it gives no onset.
+#' `summary()` tells when each unit's information begins and when it peaks, as
+#' described in [infobound_table]. A window counts as significant if its
+#' `p_adjusted` is at most `alpha`. In a scan without permutations, it counts if
+#' its Bayes factor is above 100. The Dirichlet prior has no Bayes factor, so
+#' without permutations it gives no onset.
 #'
-#' `plot()` draws one unit's time course with its interval, marks its
-#' significant windows, and draws the level of its permutations. For several
-#' units it draws a heat map, ordered by onset, over their mean from
-#' [scan_mean()]. The map shows each unit's own estimate, and the mean is of the
-#' pooled ones.
+#' For one unit, `plot()` draws the information over time with its credible
+#' interval, and marks the significant windows. If the scan has permutations, a
+#' line shows what the estimate reads with shuffled labels.
+#'
+#' For several units, it draws a heat map with a row for each unit, in order of
+#' onset. The map shows each unit's own estimate. Below it is the mean over
+#' units from [scan_mean()], which uses the pooled estimates if the scan has
+#' them.
 #'
 #' @param x A scan from [bbmi_scan()], or some of its rows.
 #' @param unit Vector of the names of the units to draw; `NULL` means all.

@@ -1,20 +1,34 @@
 #' Information over time, for every unit
 #'
-#' Runs [bbmi()] on each unit in sliding or growing windows, with permutation
-#' tests that allow for the many windows and units.
+#' When does each unit's response tell which stimulus was shown, and how much
+#' does it tell? `bbmi_scan()` cuts the trials into windows of time, and
+#' estimates the information of every unit in every window, as [bbmi()] does for
+#' one. It can also test each estimate by shuffling the stimuli, with a
+#' correction for the many windows and units.
 #'
-#' @details
-#' Only whole windows are made. A trial that was not recorded through a window
-#' is left out of it. Where that leaves a unit no trial, or no repeat of any
-#' stimulus, its results are `NA`.
+#' @section Reading the result:
+#' The result has a row for each unit and window. `estimate` is the information,
+#' in bits by default, and `conf_low` and `conf_high` are the ends of its
+#' credible interval. `log_bf` is the natural log of the Bayes factor, which is
+#' the evidence that there is any information at all. If you asked for
+#' `permutations`, a window is significant when its `p_adjusted` is at most your
+#' level, such as 0.05. [infobound-glossary] explains these terms.
+#'
+#' `summary()` gives each unit's onset and peak, and `plot()` draws the time
+#' courses. [scan_mean()] averages over the units, and [mi_test()] tests the
+#' population as a whole.
+#'
+#' The scan makes only whole windows. A trial that was not recorded through a
+#' window is left out of that window. If that leaves a unit with no trial, or
+#' with no repeat of any stimulus, its results there are `NA`.
 #'
 #' @section Which amount to report:
 #' With few trials, one unit says little about how strongly it is tuned, but
 #' many units say a good deal about what is usual in the recording. So a scan of
 #' several units gives two amounts.
-#' * `estimate` is the unit's own, as [bbmi()] gives it. The Bayes factor, the
-#'   p-values, `summary()` and [mi_test()] use each unit's own data alone. Use
-#'   `estimate` in any test or comparison of your own too.
+#' * `estimate` uses the unit's own data alone, as [bbmi()] does. So do the
+#'   Bayes factor, the p-values, `summary()` and [mi_test()]. Use `estimate` in
+#'   any test or comparison of your own too.
 #' * `pooled` is the same calculation with a prior that is learned from all the
 #'   units. It is usually closer to the truth, most of all with few trials.
 #'   Report it as a unit's amount, and use [scan_mean()] for the mean over
@@ -22,10 +36,10 @@
 #'
 #' A pooled value depends on the other units in the scan, so say in your methods
 #' which they were. Scan all the units that you recorded, and not only those
-#' that looked tuned. Pooling draws units towards each other: a lone tuned unit
-#' among many untuned ones reads about a tenth low with 60 trials, and an
-#' untuned unit among tuned ones can read two or three times its `estimate`. So
-#' judge whether a unit is tuned by its Bayes factor or p-value.
+#' that looked tuned. Pooling draws the units towards each other. A lone tuned
+#' unit among many untuned ones reads a little low, and an untuned unit among
+#' tuned ones can read two or three times its `estimate`. So judge whether a
+#' unit is tuned by its Bayes factor or p-value, and never by `pooled`.
 #'
 #' Each window, and each level of `by`, is pooled apart from the others. If your
 #' units are of kinds that you will compare, such as brain areas, pass the name
@@ -35,71 +49,97 @@
 #' gives the model.
 #'
 #' @section Permutation tests:
-#' The statistic is a quick approximation to `log_bf`. One relabelling of a
-#' session's trials serves all its units and windows, so their correlation is
-#' kept; in a window that lacks some trials, it closes over the gaps. Labels
-#' stay within `blocks`, a `condition` and a level of `by`, and follow
-#' [set.seed()]. The observed order counts as one relabelling, so permutations
-#' give no p-value under `1 / (permutations + 1)`. A large Bayes factor can: see
-#' [infobound_table]. With `blocks` it does not, since it ignores them.
+#' A permutation gives the stimulus labels to the trials in a random order,
+#' which destroys any information. The p-value is the share of the permutations
+#' that look at least as informative as the real order does. They are compared
+#' by a statistic that is a quick approximation to `log_bf`.
 #'
-#' `p_value` is for one window alone. `p_adjusted` holds the chance of any false
-#' positive among a unit's windows:
-#' * `"max"` compares each window with the largest statistic of each shuffle.
-#' * `"cluster"` finds runs of windows above their own 95th percentile, taken
-#'   from the first 1,000 shuffles (fewer with over 20,000 trials), and compares
-#'   each run's summed excess with the largest of each shuffle. It is more
-#'   sensitive to weak, lasting signals, but its p-value belongs to the run as a
-#'   whole and does not date the onset.
+#' All the units and windows of a session get the same permutations, so that
+#' their correlations are kept. In a window that lacks some trials, each
+#' permutation skips those trials. Labels are exchanged only among trials that
+#' have the same `blocks`, `condition` and level of `by`. Call [set.seed()]
+#' first to get the same permutations again.
 #'
-#' With `family = "all"`, it holds that chance over all units and windows
-#' together. That suits neighbouring channels, which are no independent draws,
-#' and it is the default for signals. A cluster still runs along time alone.
+#' The real order counts as one of the permutations, so they cannot give a
+#' p-value under `1 / (permutations + 1)`. A large Bayes factor can lower the
+#' p-value further, as [infobound_table] explains. It is not used in that way
+#' with `blocks`, which it ignores, or with a measured condition.
 #'
-#' With `fdr = TRUE`, `p_adjusted` also holds the false discovery rate over
-#' units. Each unit's least value is its Benjamini-Hochberg adjusted p-value,
-#' and its other windows are tested at the level that Benjamini and Bogomolov
-#' (2014) give for selected families.
+#' `p_value` tests one window alone. If you test many windows, some will pass by
+#' chance, so `p_adjusted` controls the chance of even one false positive among
+#' a unit's windows. `correction` chooses how:
+#' * `"max"` compares each window with the largest statistic that each
+#'   permutation gave in any window.
+#' * `"cluster"` looks for runs of neighbouring windows whose statistics pass a
+#'   threshold. It adds up how far a run's windows pass it, and compares that
+#'   sum with the largest sum in each permutation. A window's threshold is the
+#'   95th percentile of its first 1,000 permutations, or of fewer if there are
+#'   over 20,000 trials. This correction is more sensitive to weak, lasting
+#'   signals. But its p-value belongs to the run as a whole, and does not tell
+#'   when the information began.
+#'
+#' With `family = "all"`, `p_adjusted` controls the chance of a false positive
+#' in all the units and windows together. That suits neighbouring channels,
+#' which are far from independent, and it is the default for signals. A cluster
+#' still runs along time alone, and never across channels.
+#'
+#' With `fdr = TRUE`, `p_adjusted` also controls the false discovery rate, which
+#' is the expected share of false positives among the units that are called
+#' significant. A unit's smallest `p_adjusted` is then its Benjamini-Hochberg
+#' adjusted p-value. Its other windows are tested at the level that Benjamini
+#' and Bogomolov (2014) give for selected families.
 #'
 #' @section Drift:
-#' When the stimulus comes in runs or varies slowly, a slow drift in a unit's
-#' rate can pass for information. The estimates allow for that as described in
-#' [infobound-experiment], and `scheme` says how the tests do:
-#' * `"auto"` shuffles the labels, and weakens the observed statistic by the
-#'   same verdict on drift.
-#' * `"shuffle"` makes no allowance in the statistic.
-#' * `"shift"` turns the labels round in time, by circular shifts. Where runs
-#'   come in a fixed cycle, so that many shifts would only rename the stimuli,
-#'   their order is shuffled as well. It rejects too often if a stimulus has
-#'   under three runs.
+#' A unit's rate may drift over minutes. If the stimulus comes in runs of trials
+#' or changes slowly, that drift can pass for information. The estimates allow
+#' for it as described in [infobound-experiment], and `scheme` says how the
+#' tests do:
+#' * `"auto"` shuffles the labels. It weakens the statistic of the real order by
+#'   as much as the drift could have raised it.
+#' * `"shuffle"` shuffles the labels, and makes no allowance in the statistic.
+#' * `"shift"` moves all the labels along by a random number of trials, with the
+#'   last ones wrapping round to the start, so that their runs stay whole. If
+#'   the runs come in a fixed cycle, many shifts would only rename the stimuli,
+#'   so the order of the runs is shuffled as well. This scheme gives too many
+#'   false positives if a stimulus has fewer than three runs.
 #'
 #' @section Comparing conditions or groups:
-#' `by` scans each level of a label apart, or names a column of `x$units` that
-#' groups the units; [mi_test()] then tests the difference. Fewer trials give
-#' lower estimates, so trials are left out at random until the levels are alike.
-#' A unit keeps, of each stimulus, the fewest trials that any of its levels has.
-#' A unit in only one level keeps no more than the unit of the same rank in
-#' trials in each other level.
+#' To compare conditions, such as attended and unattended trials, give the name
+#' of their label as `by`. Each of its levels is then scanned apart. `by` may
+#' instead name a column of `x$units` that groups the units. [mi_test()] tests
+#' the difference between the levels.
 #'
-#' If `by` changes in blocks, a scan with permutations also estimates without
-#' each block in turn, for [mi_test()]. That takes up to 7 times as long.
+#' An estimate depends somewhat on its number of trials, so trials are left out
+#' at random until the levels are alike. For each stimulus, a unit keeps as many
+#' trials as it has in the level with the fewest. If each unit is in only one
+#' level, the units of each level are ranked by their numbers of trials, and a
+#' unit keeps no more than the unit of the same rank in any other level.
+#'
+#' If `by` changes in blocks of trials, [mi_test()] needs to know how much the
+#' blocks differ. So a scan with permutations repeats each estimate without each
+#' block in turn, which takes up to 7 times as long.
 #'
 #' @section Several machines:
-#' If you have set a `future::plan()` other than sequential, units are shared
-#' among its workers, each with `threads` threads. That needs the future.apply
-#' package, and infobound on the workers. Results are those of a local run.
+#' If you have set a `future::plan()` other than sequential, the units are
+#' shared among its workers, each with `threads` threads. That needs the
+#' future.apply package, and infobound must be installed on the workers. The
+#' results are the same as those of a local run.
 #'
 #' @section Limits:
-#' 100,000 windows, 10 million pairs of unit and window, 10 million
-#' permutations, and with permutations 200,000 trials a unit. For [mi_test()],
-#' a scan keeps a byte for each row and each of its first 1,000 permutations, up
-#' to 100 MB; memory does not otherwise grow with the permutations. While it
-#' runs, a scan takes about 1 kB a row, of which `pool = FALSE` saves a third.
+#' A scan may have up to 100,000 windows, 10 million pairs of unit and window,
+#' and 10 million permutations. With permutations, a unit may have up to 200,000
+#' trials.
+#'
+#' While it runs, a scan takes about 1 kB of memory for each row, of which
+#' `pool = FALSE` saves a third. For [mi_test()], the result keeps a byte for
+#' each row and each of the first 1,000 permutations, up to 100 MB. Further
+#' permutations take no more memory.
 #'
 #' @param x A [spike_trials] or [signal_trials] object.
 #' @param stimulus What the information is about: the names of one or more
 #'   labels, or a measured quantity such as `continuous(speed)`; see
-#'   [infobound-experiment]. Shuffles use coarse cells of a measured one.
+#'   [infobound-experiment]. The permutations cut a measured one into coarse
+#'   bins.
 #' @param width,step Numbers: the windows' length and spacing, in seconds. For
 #'   signals, `width` is one sample by default.
 #' @param window Two numbers: the time to cover, in seconds from the onset.
@@ -138,17 +178,20 @@
 #' @return A data frame of class `bbmi_scan`, with [methods][infobound_table]
 #'   and [a plot][bbmi_scan-methods]. It has a row for each unit, level of `by`
 #'   and window:
-#' * `unit`, the `by` column, `start` and `end`.
+#' * `unit`, the `by` column, and the `start` and `end` of the window.
 #' * `estimate`, `sd`, `conf_low`, `conf_high` and `log_bf`, as from [bbmi()].
-#'   Under the Dirichlet prior, the interval is that of a gamma distribution.
-#' * `n`, the trials used, and `n_effective`, what they are worth given drift.
-#' * With permutations: `p_value`, `p_adjusted`, the `scheme` used, and `null`,
-#'   the unit's mean estimate under relabellings, in up to eight of its windows.
+#'   Under the Dirichlet prior, the interval is that of a gamma distribution
+#'   with the estimate's mean and sd.
+#' * `n`, the number of trials used, and `n_effective`, the number of
+#'   independent trials that they are worth once drift is allowed for.
+#' * With permutations: `p_value`, `p_adjusted`, the `scheme` used, and `null`.
+#'   That is what the unit's estimate reads when there is no information: its
+#'   mean with shuffled labels, over up to eight of its windows.
 #' * With pooling: `pooled`, its `pooled_sd`, and its interval from `pooled_low`
 #'   to `pooled_high`. `pooled_shared` is the part of that sd which the unit has
 #'   in common with the others, so that it remains in their mean.
 #' * The other columns of `x$units`, and the unit's `session`. A name that is
-#'   taken gets the prefix `unit_`.
+#'   already taken gets the prefix `unit_`.
 #' @references Benjamini Y, Bogomolov M (2014). Selective inference on multiple
 #'   families of hypotheses. *Journal of the Royal Statistical Society B* 76,
 #'   297-318.

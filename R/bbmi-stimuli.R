@@ -1,17 +1,30 @@
 #' The information that the response carries about each stimulus
 #'
+#' Which stimuli does the response tell most about? [bbmi()] gives one amount
+#' for all the stimuli together, and `specific_information()` divides it among
+#' them. A stimulus has a high value if its responses stand out from the
+#' responses to all stimuli, whether they are higher, lower or differently
+#' spread. It has 0 if they look just like the rest.
+#'
+#' @details
 #' The specific information of a stimulus is the Kullback-Leibler divergence of
 #' its responses from the responses to all stimuli. It is never negative, and
-#' its average over trials is the mutual information. With a condition, each
-#' stimulus is averaged over its own conditions.
+#' its average over the trials is the mutual information. If the fit has a
+#' condition, the value is found within each level of the condition, and then
+#' averaged over that stimulus's trials.
 #'
-#' Under the default prior it comes from the fit's average over shapes, and is
-#' clipped at the stimulus's surprise. Intervals, and
-#' under the Dirichlet prior the estimates too, come from draws on a private
-#' random stream.
+#' Under the default prior, the values come from the same average over shapes as
+#' the fit's estimate. No value for a label is allowed above its surprise, which
+#' is minus the log of its share of the trials, since that is the most that a
+#' response could tell about it.
+#'
+#' The intervals come from random draws from the posterior, and under the
+#' Dirichlet prior so do the estimates. The draws are the same every time, and
+#' do not use or change R's random numbers.
 #'
 #' @section A measured stimulus:
-#' Results are for up to 36 cells of the stimulus, with about equal trials.
+#' A stimulus that is a measured quantity is cut into at most 36 bins with about
+#' equal numbers of trials, and the results are for those bins.
 #'
 #' @param fit A fit from [bbmi()].
 #' @param level Number between 0 and 1: the probability in the intervals.
@@ -20,7 +33,7 @@
 #' @inheritParams bbmi
 #' @return A data frame with `stimulus`, `n` (its trials), and `estimate`, `sd`,
 #'   `conf_low` and `conf_high` in the fit's unit. For a measured stimulus,
-#'   `stimulus` is a cell's mean, and `stimulus2` that of any second dimension.
+#'   `stimulus` is a bin's mean, and `stimulus2` that of any second dimension.
 #' @examples
 #' fit <- bbmi(count ~ stimulus, subset(it_counts, unit == "bp1001spk_04A"))
 #' specific_information(fit)

@@ -1,57 +1,75 @@
 #' The classical estimators of information
 #'
-#' `mi_classic()` estimates the information in a response about a stimulus by
-#' the methods that papers usually report. `mi_compare()` puts them beside
-#' [bbmi()]. Both take the same forms of input as [bbmi()], for one response
-#' and labels: a number is always a label here.
+#' What would the methods that papers usually report give on your data?
+#' `mi_classic()` estimates the information in a response about a stimulus by up
+#' to eight such methods, and gives a row for each. `mi_compare()` adds the
+#' estimate of [bbmi()] above them. With many trials the methods should roughly
+#' agree. With few they differ, because each treats the bias of a small sample
+#' in its own way.
+#'
+#' Both functions take the same forms of input as [bbmi()], but only one
+#' response, and a stimulus that is labels. Numbers are always read as labels
+#' here.
 #'
 #' @section Methods:
-#' By default all eight run, and each gives one row. The same input gives the
-#' same result: where a method is defined by shuffling, subsampling or jitter,
-#' the average over all outcomes is computed instead. None is clipped, so a
-#' corrected estimate can be negative, or pass the entropy of the stimulus. All
-#' take the trials as independent.
+#' The information is the entropy of the responses less their entropy within
+#' each stimulus. A small sample misses some of the possible responses, so both
+#' entropies read low. The second rests on fewer trials and suffers more, which
+#' makes the information read high. Most of the methods try to correct that
+#' bias.
 #'
-#' * `"plugin"`: the information of the observed frequencies, which reads high
-#'   with few trials. `sd` is its asymptotic standard error, which ignores that
-#'   bias.
-#' * `"miller_madow"`: adds (R - 1) / 2n nats to each entropy from n trials,
-#'   where R is the number of responses seen.
-#' * `"panzeri_treves"`: the same, with R the Bayesian count of the responses
-#'   that could occur.
-#' * `"quadratic"`: takes each entropy from all, half and a quarter of its
-#'   trials, rounded down, and follows a parabola in 1 / n to infinite n. With 2
-#'   or 3 trials it follows a line.
-#' * `"shuffle"`: the plug-in estimate less its mean over all permutations of
-#'   the stimuli.
-#' * `"nsb"`: H(response) - H(response | stimulus), each entropy by the method
-#'   of Nemenman, Shafee and Bialek. `sd` treats those entropies as independent.
-#'   They share their trials, so it is usually too large.
-#' * `"knn"`: Ross's nearest-neighbour estimator, which uses the distances
-#'   between responses and ignores `bins` and `support`. It is averaged over all
-#'   orders of equally distant trials. Ordered levels are a unit apart, and
-#'   infinite responses lie far past the rest. A stimulus with few trials uses
-#'   fewer neighbours, and one with a single trial adds 0.
-#' * `"gaussian_copula"`: replaces the responses by normal scores of their
-#'   ranks, and takes the difference of Gaussian entropies, each corrected for
-#'   bias (Ince and others). Ties are broken at random, on a private stream. It
-#'   ignores `bins` and `support`, and a stimulus with a single trial adds 0.
+#' * `"plugin"` takes the observed frequencies as the true probabilities, with
+#'   no correction. Its `sd` is the standard error for a large sample, which
+#'   ignores the bias.
+#' * `"miller_madow"` adds (R - 1) / 2n nats to each entropy, where n is the
+#'   number of trials and R the number of distinct responses that were seen.
+#' * `"panzeri_treves"` does the same, but R is a Bayesian estimate of how many
+#'   responses could occur.
+#' * `"quadratic"` finds each entropy from all, half and a quarter of its
+#'   trials, rounded down. It fits a parabola in 1 / n through the three values,
+#'   and reads off the entropy for infinitely many trials. With 2 or 3 trials it
+#'   fits a line.
+#' * `"shuffle"` takes the plug-in estimate, and subtracts its mean over all
+#'   permutations of the stimuli.
+#' * `"nsb"` estimates each entropy by the Bayesian method of Nemenman, Shafee
+#'   and Bialek. Its `sd` treats the entropies as independent. They come from
+#'   the same trials, so it is usually too large.
+#' * `"knn"` is Ross's estimator, which looks at how many of each trial's
+#'   nearest responses come from the same stimulus. It uses the distances
+#'   between responses, and ignores `bins` and `support`. The levels of an
+#'   ordered factor are taken to be 1 apart, and infinite responses to lie far
+#'   past the rest. A stimulus with few trials uses fewer neighbours, and one
+#'   with a single trial adds nothing.
+#' * `"gaussian_copula"` is the method of Ince and others. It replaces the
+#'   responses by normally distributed values in the same order, and then uses
+#'   the formula for the entropy of a Gaussian, with a correction for bias. It
+#'   ignores `bins` and `support`, and a stimulus with a single trial adds
+#'   nothing.
 #'
-#' With `| condition`, each condition is estimated apart, with the same bins,
-#' and weighted by its trials.
+#' The same input always gives the same result. Where a method is defined by
+#' random shuffles, subsamples or jitter, the average over all their outcomes is
+#' computed instead. The Gaussian copula does break ties at random, but in the
+#' same way every time, and without R's random numbers.
+#'
+#' No estimate is clipped, so a corrected one can be negative, or pass the
+#' entropy of the stimulus. All eight methods take the trials as independent, so
+#' they make no allowance for drift. With `| condition` in the formula, each
+#' level of the condition is estimated apart, with the same bins, and the
+#' results are weighted by their trials.
 #'
 #' @section Responses as categories:
-#' All methods but the last two treat each distinct response as a category. Real
-#' responses that seldom repeat would then seem to identify the stimulus,
-#' whatever the data. So if responses are not whole numbers, and there are more
-#' than half as many distinct ones as trials, `bins` defaults to the cube root
-#' of the number of trials. `print()` says so. Set `bins` to the number of
-#' trials to keep every response apart.
+#' All the methods but the last two treat each distinct response as a category.
+#' If responses seldom repeat, as with measured amplitudes, each would then seem
+#' to identify its stimulus, whatever the data. So the responses are put into
+#' bins if they are not whole numbers and there are more than half as many
+#' distinct ones as trials. The number of bins is then the cube root of the
+#' number of trials, and `print()` says so. To keep every response apart, set
+#' `bins` to the number of trials.
 #'
 #' @section Limits:
-#' As for [bbmi()]: 10,000 stimuli, as many conditions, 100 million trials in
-#' vectors and 1e12 in a table. There may be 1 million distinct combinations of
-#' response, stimulus and condition.
+#' As in [bbmi()], there may be up to 10,000 stimuli and as many conditions, and
+#' up to 100 million trials in vectors or 1e12 in a table. There may be up to 1
+#' million distinct combinations of response, stimulus and condition.
 #'
 #' @param method Character vector of the methods to run.
 #' @param bins Whole number of bins to put the responses in, or `NULL`. The
@@ -96,11 +114,11 @@
 #' information estimated via a Gaussian copula. *Human Brain Mapping* 38,
 #' 1541-1573.
 #' @examples
-#' cell <- subset(it_counts, unit == "bp1001spk_04A")
-#' mi_classic(count ~ stimulus, cell)
-#' mi_classic(cell$count, cell$stimulus, "panzeri_treves", bins = 4)
+#' neuron <- subset(it_counts, unit == "bp1001spk_04A")
+#' mi_classic(count ~ stimulus, neuron)
+#' mi_classic(neuron$count, neuron$stimulus, "panzeri_treves", bins = 4)
 #'
-#' compared <- mi_compare(count ~ stimulus | position, cell)
+#' compared <- mi_compare(count ~ stimulus | position, neuron)
 #' compared
 #' plot(compared)
 #' @export

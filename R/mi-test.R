@@ -1,19 +1,29 @@
 #' Is there information in the population, and does it differ?
 #'
-#' Tests a scan window by window, with units or sessions as the random effect:
-#' the evidence is how consistent they are, so one well-tuned unit cannot carry
-#' a population.
+#' A scan from [bbmi_scan()] tests each unit by itself. `mi_test()` asks about
+#' the population, window by window. Do the units carry information on the
+#' whole? Or, if the scan has a `by`, does the information differ between its
+#' levels? The evidence lies in how well the units or sessions agree, so one
+#' well-tuned unit cannot make a population significant.
+#'
+#' The result has a row for each window. `estimate` is the mean information, or
+#' the difference between the levels. A window is significant if its
+#' `p_adjusted`, which allows for the number of windows, is at most your level.
 #'
 #' @section Is there information?:
-#' In each window, a unit's statistic is ranked among its own permutations and
-#' turned into a normal score. The scores are averaged within each level of
-#' `over`, and their t statistic is compared with that of each of the scan's
-#' first 1,000 permutations. Units of a session shared those, so their
-#' correlation is allowed for, as is any drift that the scan allowed for.
+#' In each window, a unit's statistic is ranked among those of its own
+#' permutations. The rank becomes a normal score, which is about 0 for a unit
+#' with no information. The scores are averaged within each level of `over`, and
+#' a t statistic measures how far those averages lie above 0. It is compared
+#' with the same t statistic for each of the scan's first 1,000 permutations.
+#' The units of a session had the same permutations, so the test allows for
+#' their correlation. It also allows for any drift that the scan allowed for.
 #'
 #' @section Does it differ?:
-#' If the scan has a `by`, its levels are compared. The test exchanges them at
-#' random among *draws*, which are the things that the levels were assigned to:
+#' To tell whether a difference could be chance, the test exchanges the levels
+#' of `by` at random among *draws*. The draws are the things that the levels
+#' were assigned to in the experiment, and the test finds them from how `by`
+#' varies:
 #'
 #' | `by` | The draws |
 #' |---|---|
@@ -22,23 +32,26 @@
 #' | Changes from trial to trial | Units, each with every level |
 #' | Groups the units of a session | Units, within their sessions |
 #'
-#' Where sessions differ in this, most of them decide, and a message counts the
-#' units that then have no part. A level's blocks are joined into at most six in
-#' each session. Two levels are compared by a two-sided t statistic, paired
-#' where the draws are. More are compared by Welch's statistic for several
-#' means. There are as many permutations as the scan had, up to 10,000, and they
-#' follow [set.seed()].
+#' If the sessions differ in this, the test follows the majority, and a message
+#' says how many units it then had to leave out. Neighbouring blocks of a level
+#' are joined, so that it has at most six in each session. Two levels are
+#' compared by a two-sided t statistic, which is paired if the draws come in
+#' pairs. More levels are compared by Welch's statistic for several means. The
+#' test makes as many exchanges as the scan had permutations, up to 10,000, and
+#' they follow [set.seed()].
 #'
-#' Few draws allow no small p-value: four sessions against four give 1/35 at
-#' best. A message says so if 0.05 is out of reach, and with one draw of a level
-#' there is no p-value. More units in the same sessions or blocks cannot help,
-#' because they all share whatever else changed.
+#' A few draws can be exchanged in only a few ways, so they cannot give a small
+#' p-value. With four sessions against four, the smallest is 1/35. A message
+#' tells you if 0.05 is out of reach, and if a level has only one draw there is
+#' no p-value. More units in the same sessions or blocks cannot help, because
+#' they all share whatever else changed between those sessions or blocks.
 #'
-#' Where units are the draws, those recorded together may share their noise, and
-#' so their errors. The standard error is widened by the correlation of those
-#' errors, as measured on the trials.
+#' When the draws are units, those that were recorded together may share their
+#' noise, so that their estimates err in the same direction. The test measures
+#' that correlation on the trials, and widens the standard error to match.
 #'
-#' To test one level of `by` alone, or some of several, pass only their rows.
+#' To test one level of `by` alone, or to compare only some of the levels, pass
+#' only their rows of the scan.
 #'
 #' @param scan A scan from [bbmi_scan()] with permutations, or some of its rows.
 #' @param over String: the scan's column whose levels are independent draws,
@@ -47,13 +60,17 @@
 #' @param correction String: `"max"` or `"cluster"`, as in [bbmi_scan()]. By
 #'   default, the scan's.
 #' @return A data frame of class `mi_test`, with a row for each window:
-#' * `start` and `end`.
-#' * `estimate`: the mean information, or the second level's less the first's.
-#'   With more levels it is the `highest` level's less the `lowest`'s.
-#' * Its standard error `sd`, and its interval from `conf_low` to `conf_high`;
-#'   `null` is what to expect of no effect.
+#' * `start` and `end`: the window.
+#' * `estimate`: the mean of the units' own estimates, or that of the second
+#'   level less that of the first. With more than two levels, it is the
+#'   `highest` level's less the `lowest`'s.
+#' * `sd`: its standard error. Its confidence interval runs from `conf_low` to
+#'   `conf_high`. For the mean of the pooled estimates, with an interval that
+#'   also allows for bias, use [scan_mean()].
+#' * `null`: what `estimate` would read if there were no information, or no
+#'   difference.
 #' * `statistic`, `p_value`, and `p_adjusted`, which is corrected over windows.
-#' * `n`: the draws that were used.
+#' * `n`: the number of draws that were used.
 #'
 #' It has the methods of [infobound_table].
 #' @examples

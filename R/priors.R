@@ -1,22 +1,36 @@
 #' Priors for Bayesian binning
 #'
 #' @description
-#' * `prior_adaptive()` is the default of [bbmi()]. It averages over binnings
-#'   and smooth shapes that explain the stimulus from the response, takes the
-#'   numbers of trials as the experimenter's design, and gives probability 1/2
-#'   to there being no information at all. Its results depend on the order of
-#'   the responses alone.
-#' * `prior_dirichlet()` is the model of Endres and Foldiak (2005). The
-#'   probabilities of all bins and stimuli are Dirichlet(`theta`), each spread
-#'   evenly over its bin, and every number of bins is equally likely.
-#' * `prior_fixed()`, for [bb_density()] only, takes the bins' probabilities as
-#'   known and infers their boundaries.
+#' A prior says what kinds of relation or distribution are thought likely before
+#' the data are seen. Pass one of these as the `prior` of [bbmi()],
+#' [bbmi_scan()] or [bb_density()]. Each function's default suits most data.
+#'
+#' * `prior_adaptive()` is the default for estimates of information. It asks how
+#'   the probability of each stimulus changes with the response. That may be in
+#'   steps between bins of responses, or along one of several smooth shapes, and
+#'   the estimate averages over all of them. It gives a probability of 1/2 to
+#'   there being no information at all, so it also yields a Bayes factor. It
+#'   takes the number of trials of each stimulus as fixed by the experimenter.
+#'   Its results depend only on the order of the responses, so taking their
+#'   logarithms, for example, changes nothing.
+#' * `prior_dirichlet()` is the model of Endres and Foldiak (2005), and the
+#'   default of [bb_density()]. It divides the responses into bins, and takes
+#'   every number of bins as equally likely. The probabilities of the bins, or
+#'   of the pairs of a bin and a stimulus, have a Dirichlet distribution. Each
+#'   bin's probability is spread evenly over its values.
+#' * `prior_fixed()` is for [bb_density()] only. It takes the probability of
+#'   each bin as known, and infers where the boundaries lie. With four bins of
+#'   1/4 each, for example, the boundaries are the quartiles.
 #'
 #' @details
-#' A fixed `theta` reports information where there is none when trials are few:
-#' with `theta = 1` and 8 trials of each of 8 stimuli, about 0.36 bits. So by
-#' default `theta` is averaged over the powers of two from 1/64 to 64, weighted
-#' by their evidence.
+#' The Dirichlet distribution has one parameter, `theta`. A small `theta`
+#' expects a few bins to hold nearly all the probability, and a large one
+#' expects all bins to hold about the same.
+#'
+#' When trials are few, a fixed `theta` reports information where there is none.
+#' With `theta = 1` and 8 trials of each of 8 stimuli, it reports about 0.36
+#' bits. So by default `theta` is averaged over the powers of two from 1/64 to
+#' 64, each weighted by how well it explains the data.
 #'
 #' `vignette("methods", package = "infobound")` has the formulas.
 #'
@@ -29,9 +43,9 @@
 #'   and mutual information. *IEEE Transactions on Information Theory* 51,
 #'   3766-3779.
 #' @examples
-#' cell <- subset(it_counts, unit == "bp1001spk_04A")
-#' bbmi(count ~ stimulus, cell, prior = prior_dirichlet())
-#' bb_density(cell$count, prior = prior_fixed(c(0.25, 0.5, 0.25)))
+#' neuron <- subset(it_counts, unit == "bp1001spk_04A")
+#' bbmi(count ~ stimulus, neuron, prior = prior_dirichlet())
+#' bb_density(neuron$count, prior = prior_fixed(c(0.25, 0.5, 0.25)))
 #' @name priors
 NULL
 

@@ -4,22 +4,29 @@ bias_per_sd <- 0.25
 
 #' The mean information over a scan's units
 #'
-#' Averages the units of a scan in each window, and at each level of its `by`.
-#' It uses their pooled estimates, if the scan has them. `plot()` draws this
-#' mean under a scan's heat map.
+#' How much information does a unit carry on average, at each time?
+#' `scan_mean()` averages the units of a scan in each window, and at each level
+#' of its `by`. It uses their pooled estimates, if the scan has them. The result
+#' is the mean of single units, and not what the units tell together: for that,
+#' see [mi_decode()]. `plot()` draws this mean under a scan's heat map.
 #'
 #' @details
-#' The `sd` treats the units as a sample from a population, and has four parts:
-#' * how much the units differ;
-#' * each unit's own uncertainty;
-#' * the errors that units have in common, because they share their noise and
-#'   their learned prior (`pooled_shared`), or because they drift;
-#' * the estimator's bias, which more units do not reduce. It is taken to be a
-#'   quarter of the units' mean `sd`.
+#' The units are treated as a sample from a larger population, and the interval
+#' is for the mean of that population. Its `sd` has four parts:
+#' * how much the units differ from each other;
+#' * the uncertainty of each unit's own amount;
+#' * the errors that the units have in common, because they share their noise
+#'   and their learned prior (the scan's `pooled_shared`), or because they
+#'   drift;
+#' * the bias of the estimator, which more units do not reduce. It is taken to
+#'   be a quarter of the units' mean `sd`.
 #'
-#' The interval is Student's, so it is wide when there are few units and they
-#' differ. Only a pooled scan measures the noise that units share, so with
-#' `pool = FALSE` the interval leaves that part out.
+#' The interval comes from Student's t distribution, so it is wide when there
+#' are few units and they differ. It never goes below 0. Under the default prior
+#' it also stops at the entropy of the stimulus, which is the most that a unit
+#' can tell. Only a pooled scan measures the noise that the units share, so with
+#' `pool = FALSE` the interval leaves that part out, and can be too narrow for
+#' units that were recorded together.
 #'
 #' To test whether the mean is above chance, or differs between groups, use
 #' [mi_test()].

@@ -39,30 +39,51 @@ A list of class \code{bb_density}, with \link[=bb_density-methods]{methods} and
 the fields:
 \itemize{
 \item \code{predictive}: a data frame of each value \code{x}, its posterior mean
-\code{probability}, and the \code{sd} of that probability. On a grid, \code{x} is the
-centre of a cell.
+\code{probability}, and the \code{sd} of that probability. If the values were put on
+a grid, \code{x} is the centre of one of its steps.
 \item \code{boundaries}: a data frame with the \code{probability} of a boundary \code{after}
 each value.
 \item \code{entropy}: a data frame of one row, with \code{term}, \code{estimate} and \code{sd}.
-\item \code{bins}: a data frame of \code{bins}, \code{log_evidence} and \code{posterior}.
+\item \code{bins}: a data frame of each number of \code{bins}, with its \code{log_evidence} and
+its \code{posterior} probability.
 \item \code{n}, \code{n_dropped}, \code{counts}, \code{base}, \code{prior}: the data and the settings.
 }
 }
 \description{
-The one-variable model of Endres and Foldiak (2005): a histogram whose number
-of bins and boundaries are averaged over exactly, rather than chosen.
+What is the distribution of a variable, such as a spike count, and how sure
+can you be of it? A histogram answers with one choice of bins. \code{bb_density()}
+instead averages over every number of bins and every place for their
+boundaries, each weighted by how well it explains the data. This is the
+one-variable model of Endres and Foldiak (2005), and the average is exact.
 }
 \details{
-In the published prior, every number of bins up to the size of the support is
-equally likely. That is the default for up to 256 values. With more, the
-limit starts from 32 bins and doubles while the posterior reaches it: to the
-whole support for up to 512 values, and otherwise as far as a few seconds
-allow, or further if the posterior crowds the limit. Where the prior was cut
-short, \code{print()} says so.
-
-The support may have up to 20,000 values, and values times bins may be up to
-8 million. Time grows with the square of the first and in step with the bins.
+The result gives the probability of each value with its uncertainty, the
+entropy of the distribution, and the probability that there is a boundary
+between each pair of neighbouring values. \code{plot()} draws the distribution.
 }
+\section{The number of bins}{
+
+The \emph{support} is the set of values that the distribution is spread over,
+whether or not they were observed. In the published prior, every number of
+bins up to the size of the support is equally likely. That is the default for
+a support of up to 256 values.
+
+With more values, so many bins would be slow and are seldom needed. So the
+fit first allows up to 32 bins. If numbers of bins near that limit turn out
+to be at all probable, it doubles the limit and fits again. For up to 512
+values it can go on to the whole support. Beyond that it stops when a fit
+would take more than a few seconds, unless much of the probability still lies
+near the limit. \code{print()} tells you if the prior was cut short.
+}
+
+\section{Limits}{
+
+The support may have up to 20,000 values, and the values times the bins may
+be up to 8 million. The time hardly depends on the number of observations. It
+grows with the square of the number of values, and in proportion to the
+number of bins and the number of values of \code{theta} in the prior.
+}
+
 \examples{
 counts <- subset(it_counts, unit == "bp1001spk_04A")$count
 fit <- bb_density(counts)

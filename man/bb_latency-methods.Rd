@@ -41,8 +41,9 @@ describes the fit. \code{summary()} gives a list that prints. \code{print()} and
 \code{plot()} return their argument invisibly.
 }
 \description{
-\code{plot()} draws the firing rate, and below it the posterior of the latency. A
-response has its threshold dashed, with the latency and interval on it.
+\code{plot()} draws the firing rate, and below it the probability that a response
+starts at each time. If a response is reported, a dashed line shows its
+threshold, with the latency and its credible interval marked on it.
 }
 \examples{
 rates <- bb_psth(it_cortex, "bp1001spk_04A", by = "stimulus", step = 0.005)

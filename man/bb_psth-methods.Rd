@@ -43,16 +43,23 @@ and \code{plot()} return their argument invisibly.
 }
 \description{
 \code{plot()} draws the rate with a band of one standard deviation, and below it
-the probability of a change at each step. Each group has a colour, and past
-eight groups the bands are left out.
+the probability that the rate changes at each step. Each group has a colour.
+With more than eight groups the bands are left out.
 }
 \details{
-A change point is seldom certain to the step. So \code{summary()} lists stretches
-of time: it takes the likeliest step, widens it while the probability stays
-above a tenth of that peak, and lists the stretch if the probability falls
-away on both sides and it holds half a change more than as many median steps
-do. A step that is 1/2 above the median, or above 0.95, is always listed: by
-itself, if its stretch would hold 1.5 changes or more.
+\code{summary()} tells when the rate changes. The time of a change is seldom
+certain to the step, so it lists stretches of time that probably hold one.
+
+To find a stretch, \code{summary()} starts at the step where a change is most
+probable. It adds the neighbouring steps for as long as their probability
+stays above a tenth of that peak. The sum of the probabilities is the
+expected number of changes in the stretch. The stretch is listed if the
+probability falls away on both sides, and if it holds half a change more than
+the same number of typical (median) steps would.
+
+A single step is always listed if its probability is above 0.95, or 1/2 above
+the median. It is listed by itself if its stretch would hold 1.5 changes or
+more.
 }
 \examples{
 fit <- bb_psth(it_cortex, "bp1001spk_01A", step = 0.002)

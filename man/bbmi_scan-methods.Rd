@@ -21,16 +21,20 @@
 \code{x}, invisibly.
 }
 \description{
-\code{summary()} gives each unit's onset and peak, as described in
-\link{infobound_table}. A window counts as significant if its \code{p_adjusted} is at
-most \code{alpha} or, in a scan without permutations, if its Bayes factor passes
-100. The Dirichlet prior has neither, so it gives no onset.
+\code{summary()} tells when each unit's information begins and when it peaks, as
+described in \link{infobound_table}. A window counts as significant if its
+\code{p_adjusted} is at most \code{alpha}. In a scan without permutations, it counts if
+its Bayes factor is above 100. The Dirichlet prior has no Bayes factor, so
+without permutations it gives no onset.
 
-\code{plot()} draws one unit's time course with its interval, marks its
-significant windows, and draws the level of its permutations. For several
-units it draws a heat map, ordered by onset, over their mean from
-\code{\link[=scan_mean]{scan_mean()}}. The map shows each unit's own estimate, and the mean is of the
-pooled ones.
+For one unit, \code{plot()} draws the information over time with its credible
+interval, and marks the significant windows. If the scan has permutations, a
+line shows what the estimate reads with shuffled labels.
+
+For several units, it draws a heat map with a row for each unit, in order of
+onset. The map shows each unit's own estimate. Below it is the mean over
+units from \code{\link[=scan_mean]{scan_mean()}}, which uses the pooled estimates if the scan has
+them.
 }
 \examples{
 scan <- bbmi_scan(it_cortex, width = 0.1, step = 0.02)

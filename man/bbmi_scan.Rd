@@ -36,7 +36,8 @@ bbmi_scan(
 
 \item{stimulus}{What the information is about: the names of one or more
 labels, or a measured quantity such as \code{continuous(speed)}; see
-\link{infobound-experiment}. Shuffles use coarse cells of a measured one.}
+\link{infobound-experiment}. The permutations cut a measured one into coarse
+bins.}
 
 \item{width, step}{Numbers: the windows' length and spacing, in seconds. For
 signals, \code{width} is one sample by default.}
@@ -102,37 +103,56 @@ A data frame of class \code{bbmi_scan}, with \link[=infobound_table]{methods}
 and \link[=bbmi_scan-methods]{a plot}. It has a row for each unit, level of \code{by}
 and window:
 \itemize{
-\item \code{unit}, the \code{by} column, \code{start} and \code{end}.
+\item \code{unit}, the \code{by} column, and the \code{start} and \code{end} of the window.
 \item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{log_bf}, as from \code{\link[=bbmi]{bbmi()}}.
-Under the Dirichlet prior, the interval is that of a gamma distribution.
-\item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
-\item With permutations: \code{p_value}, \code{p_adjusted}, the \code{scheme} used, and \code{null},
-the unit's mean estimate under relabellings, in up to eight of its windows.
+Under the Dirichlet prior, the interval is that of a gamma distribution
+with the estimate's mean and sd.
+\item \code{n}, the number of trials used, and \code{n_effective}, the number of
+independent trials that they are worth once drift is allowed for.
+\item With permutations: \code{p_value}, \code{p_adjusted}, the \code{scheme} used, and \code{null}.
+That is what the unit's estimate reads when there is no information: its
+mean with shuffled labels, over up to eight of its windows.
 \item With pooling: \code{pooled}, its \code{pooled_sd}, and its interval from \code{pooled_low}
 to \code{pooled_high}. \code{pooled_shared} is the part of that sd which the unit has
 in common with the others, so that it remains in their mean.
 \item The other columns of \code{x$units}, and the unit's \code{session}. A name that is
-taken gets the prefix \code{unit_}.
+already taken gets the prefix \code{unit_}.
 }
 }
 \description{
-Runs \code{\link[=bbmi]{bbmi()}} on each unit in sliding or growing windows, with permutation
-tests that allow for the many windows and units.
+When does each unit's response tell which stimulus was shown, and how much
+does it tell? \code{bbmi_scan()} cuts the trials into windows of time, and
+estimates the information of every unit in every window, as \code{\link[=bbmi]{bbmi()}} does for
+one. It can also test each estimate by shuffling the stimuli, with a
+correction for the many windows and units.
 }
-\details{
-Only whole windows are made. A trial that was not recorded through a window
-is left out of it. Where that leaves a unit no trial, or no repeat of any
-stimulus, its results are \code{NA}.
+\section{Reading the result}{
+
+The result has a row for each unit and window. \code{estimate} is the information,
+in bits by default, and \code{conf_low} and \code{conf_high} are the ends of its
+credible interval. \code{log_bf} is the natural log of the Bayes factor, which is
+the evidence that there is any information at all. If you asked for
+\code{permutations}, a window is significant when its \code{p_adjusted} is at most your
+level, such as 0.05. \link{infobound-glossary} explains these terms.
+
+\code{summary()} gives each unit's onset and peak, and \code{plot()} draws the time
+courses. \code{\link[=scan_mean]{scan_mean()}} averages over the units, and \code{\link[=mi_test]{mi_test()}} tests the
+population as a whole.
+
+The scan makes only whole windows. A trial that was not recorded through a
+window is left out of that window. If that leaves a unit with no trial, or
+with no repeat of any stimulus, its results there are \code{NA}.
 }
+
 \section{Which amount to report}{
 
 With few trials, one unit says little about how strongly it is tuned, but
 many units say a good deal about what is usual in the recording. So a scan of
 several units gives two amounts.
 \itemize{
-\item \code{estimate} is the unit's own, as \code{\link[=bbmi]{bbmi()}} gives it. The Bayes factor, the
-p-values, \code{summary()} and \code{\link[=mi_test]{mi_test()}} use each unit's own data alone. Use
-\code{estimate} in any test or comparison of your own too.
+\item \code{estimate} uses the unit's own data alone, as \code{\link[=bbmi]{bbmi()}} does. So do the
+Bayes factor, the p-values, \code{summary()} and \code{\link[=mi_test]{mi_test()}}. Use \code{estimate} in
+any test or comparison of your own too.
 \item \code{pooled} is the same calculation with a prior that is learned from all the
 units. It is usually closer to the truth, most of all with few trials.
 Report it as a unit's amount, and use \code{\link[=scan_mean]{scan_mean()}} for the mean over
@@ -141,10 +161,10 @@ units.
 
 A pooled value depends on the other units in the scan, so say in your methods
 which they were. Scan all the units that you recorded, and not only those
-that looked tuned. Pooling draws units towards each other: a lone tuned unit
-among many untuned ones reads about a tenth low with 60 trials, and an
-untuned unit among tuned ones can read two or three times its \code{estimate}. So
-judge whether a unit is tuned by its Bayes factor or p-value.
+that looked tuned. Pooling draws the units towards each other. A lone tuned
+unit among many untuned ones reads a little low, and an untuned unit among
+tuned ones can read two or three times its \code{estimate}. So judge whether a
+unit is tuned by its Bayes factor or p-value, and never by \code{pooled}.
 
 Each window, and each level of \code{by}, is pooled apart from the others. If your
 units are of kinds that you will compare, such as brain areas, pass the name
@@ -156,78 +176,103 @@ gives the model.
 
 \section{Permutation tests}{
 
-The statistic is a quick approximation to \code{log_bf}. One relabelling of a
-session's trials serves all its units and windows, so their correlation is
-kept; in a window that lacks some trials, it closes over the gaps. Labels
-stay within \code{blocks}, a \code{condition} and a level of \code{by}, and follow
-\code{\link[=set.seed]{set.seed()}}. The observed order counts as one relabelling, so permutations
-give no p-value under \code{1 / (permutations + 1)}. A large Bayes factor can: see
-\link{infobound_table}. With \code{blocks} it does not, since it ignores them.
+A permutation gives the stimulus labels to the trials in a random order,
+which destroys any information. The p-value is the share of the permutations
+that look at least as informative as the real order does. They are compared
+by a statistic that is a quick approximation to \code{log_bf}.
 
-\code{p_value} is for one window alone. \code{p_adjusted} holds the chance of any false
-positive among a unit's windows:
+All the units and windows of a session get the same permutations, so that
+their correlations are kept. In a window that lacks some trials, each
+permutation skips those trials. Labels are exchanged only among trials that
+have the same \code{blocks}, \code{condition} and level of \code{by}. Call \code{\link[=set.seed]{set.seed()}}
+first to get the same permutations again.
+
+The real order counts as one of the permutations, so they cannot give a
+p-value under \code{1 / (permutations + 1)}. A large Bayes factor can lower the
+p-value further, as \link{infobound_table} explains. It is not used in that way
+with \code{blocks}, which it ignores, or with a measured condition.
+
+\code{p_value} tests one window alone. If you test many windows, some will pass by
+chance, so \code{p_adjusted} controls the chance of even one false positive among
+a unit's windows. \code{correction} chooses how:
 \itemize{
-\item \code{"max"} compares each window with the largest statistic of each shuffle.
-\item \code{"cluster"} finds runs of windows above their own 95th percentile, taken
-from the first 1,000 shuffles (fewer with over 20,000 trials), and compares
-each run's summed excess with the largest of each shuffle. It is more
-sensitive to weak, lasting signals, but its p-value belongs to the run as a
-whole and does not date the onset.
+\item \code{"max"} compares each window with the largest statistic that each
+permutation gave in any window.
+\item \code{"cluster"} looks for runs of neighbouring windows whose statistics pass a
+threshold. It adds up how far a run's windows pass it, and compares that
+sum with the largest sum in each permutation. A window's threshold is the
+95th percentile of its first 1,000 permutations, or of fewer if there are
+over 20,000 trials. This correction is more sensitive to weak, lasting
+signals. But its p-value belongs to the run as a whole, and does not tell
+when the information began.
 }
 
-With \code{family = "all"}, it holds that chance over all units and windows
-together. That suits neighbouring channels, which are no independent draws,
-and it is the default for signals. A cluster still runs along time alone.
+With \code{family = "all"}, \code{p_adjusted} controls the chance of a false positive
+in all the units and windows together. That suits neighbouring channels,
+which are far from independent, and it is the default for signals. A cluster
+still runs along time alone, and never across channels.
 
-With \code{fdr = TRUE}, \code{p_adjusted} also holds the false discovery rate over
-units. Each unit's least value is its Benjamini-Hochberg adjusted p-value,
-and its other windows are tested at the level that Benjamini and Bogomolov
-(2014) give for selected families.
+With \code{fdr = TRUE}, \code{p_adjusted} also controls the false discovery rate, which
+is the expected share of false positives among the units that are called
+significant. A unit's smallest \code{p_adjusted} is then its Benjamini-Hochberg
+adjusted p-value. Its other windows are tested at the level that Benjamini
+and Bogomolov (2014) give for selected families.
 }
 
 \section{Drift}{
 
-When the stimulus comes in runs or varies slowly, a slow drift in a unit's
-rate can pass for information. The estimates allow for that as described in
-\link{infobound-experiment}, and \code{scheme} says how the tests do:
+A unit's rate may drift over minutes. If the stimulus comes in runs of trials
+or changes slowly, that drift can pass for information. The estimates allow
+for it as described in \link{infobound-experiment}, and \code{scheme} says how the
+tests do:
 \itemize{
-\item \code{"auto"} shuffles the labels, and weakens the observed statistic by the
-same verdict on drift.
-\item \code{"shuffle"} makes no allowance in the statistic.
-\item \code{"shift"} turns the labels round in time, by circular shifts. Where runs
-come in a fixed cycle, so that many shifts would only rename the stimuli,
-their order is shuffled as well. It rejects too often if a stimulus has
-under three runs.
+\item \code{"auto"} shuffles the labels. It weakens the statistic of the real order by
+as much as the drift could have raised it.
+\item \code{"shuffle"} shuffles the labels, and makes no allowance in the statistic.
+\item \code{"shift"} moves all the labels along by a random number of trials, with the
+last ones wrapping round to the start, so that their runs stay whole. If
+the runs come in a fixed cycle, many shifts would only rename the stimuli,
+so the order of the runs is shuffled as well. This scheme gives too many
+false positives if a stimulus has fewer than three runs.
 }
 }
 
 \section{Comparing conditions or groups}{
 
-\code{by} scans each level of a label apart, or names a column of \code{x$units} that
-groups the units; \code{\link[=mi_test]{mi_test()}} then tests the difference. Fewer trials give
-lower estimates, so trials are left out at random until the levels are alike.
-A unit keeps, of each stimulus, the fewest trials that any of its levels has.
-A unit in only one level keeps no more than the unit of the same rank in
-trials in each other level.
+To compare conditions, such as attended and unattended trials, give the name
+of their label as \code{by}. Each of its levels is then scanned apart. \code{by} may
+instead name a column of \code{x$units} that groups the units. \code{\link[=mi_test]{mi_test()}} tests
+the difference between the levels.
 
-If \code{by} changes in blocks, a scan with permutations also estimates without
-each block in turn, for \code{\link[=mi_test]{mi_test()}}. That takes up to 7 times as long.
+An estimate depends somewhat on its number of trials, so trials are left out
+at random until the levels are alike. For each stimulus, a unit keeps as many
+trials as it has in the level with the fewest. If each unit is in only one
+level, the units of each level are ranked by their numbers of trials, and a
+unit keeps no more than the unit of the same rank in any other level.
+
+If \code{by} changes in blocks of trials, \code{\link[=mi_test]{mi_test()}} needs to know how much the
+blocks differ. So a scan with permutations repeats each estimate without each
+block in turn, which takes up to 7 times as long.
 }
 
 \section{Several machines}{
 
-If you have set a \code{future::plan()} other than sequential, units are shared
-among its workers, each with \code{threads} threads. That needs the future.apply
-package, and infobound on the workers. Results are those of a local run.
+If you have set a \code{future::plan()} other than sequential, the units are
+shared among its workers, each with \code{threads} threads. That needs the
+future.apply package, and infobound must be installed on the workers. The
+results are the same as those of a local run.
 }
 
 \section{Limits}{
 
-100,000 windows, 10 million pairs of unit and window, 10 million
-permutations, and with permutations 200,000 trials a unit. For \code{\link[=mi_test]{mi_test()}},
-a scan keeps a byte for each row and each of its first 1,000 permutations, up
-to 100 MB; memory does not otherwise grow with the permutations. While it
-runs, a scan takes about 1 kB a row, of which \code{pool = FALSE} saves a third.
+A scan may have up to 100,000 windows, 10 million pairs of unit and window,
+and 10 million permutations. With permutations, a unit may have up to 200,000
+trials.
+
+While it runs, a scan takes about 1 kB of memory for each row, of which
+\code{pool = FALSE} saves a third. For \code{\link[=mi_test]{mi_test()}}, the result keeps a byte for
+each row and each of the first 1,000 permutations, up to 100 MB. Further
+permutations take no more memory.
 }
 
 \examples{

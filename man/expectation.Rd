@@ -18,8 +18,11 @@ a finite number for each.}
 A data frame of one row, with \code{estimate} and \code{sd}.
 }
 \description{
-The exact posterior mean and standard deviation of the sum over the support
-of \code{P(x) * f(x)}.
+What is the mean of the variable, or the chance that it passes some value?
+Each such question asks for the mean of a function \code{f} under the distribution
+that \code{\link[=bb_density]{bb_density()}} inferred: the sum of \code{P(x) * f(x)} over all values \code{x}.
+The distribution is uncertain, so that sum is too. \code{expectation()} gives its
+exact posterior mean and standard deviation.
 }
 \examples{
 fit <- bb_density(subset(it_counts, unit == "bp1001spk_04A")$count)

@@ -61,7 +61,8 @@ the stimuli that were shown; others might carry more.
 
 \section{A measured stimulus}{
 
-Results are for up to 36 cells of the stimulus, with about equal trials.
+A stimulus that is a measured quantity is cut into at most 36 bins with about
+equal numbers of trials, and the results are for those bins.
 }
 
 \examples{

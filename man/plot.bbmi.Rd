@@ -19,16 +19,21 @@ three that the fit has.}
 \code{x}, invisibly.
 }
 \description{
+\code{plot()} shows the data behind a fit of \code{\link[=bbmi]{bbmi()}}, and what the fit made of
+them. It can draw four panels:
 \itemize{
 \item \code{"responses"}: each response against the stimulus. A circle grows with its
 number of trials. For up to 50 labels a box spans the quartiles. A diamond,
 or for a measured stimulus a line or a map, gives the mean. With a
 condition, a line gives the mean in each of its levels, or in each third of
 a measured one; a map pools them.
-\item \code{"information"}: the posterior, with its mean and credible interval.
-\item \code{"shapes"}: the posterior of the shapes, under the default prior.
-\item \code{"bins"}: the posterior of the number of bins. Under the default prior, one
-bin is independence, and the rest share its complement as the steps do.
+\item \code{"information"}: how probable each amount of information is, with the
+estimate and its credible interval.
+\item \code{"shapes"}: the probability of each shape, under the default prior. A shape
+is one way in which the stimulus may depend on the response.
+\item \code{"bins"}: the probability of each number of bins. Under the default prior,
+one bin stands for no information. The rest of the probability is shared
+among the other numbers as it is in the shape that has steps.
 }
 }
 \examples{

@@ -25,22 +25,27 @@ several, or a data frame with the fit's responses and any conditions.
 \value{
 A matrix with a row for each response and a column for each stimulus.
 Rows sum to 1. It may have at most 100 million entries. For a measured
-stimulus, columns are named by their cells' means, which the attribute
+stimulus, columns are named by their bins' means, which the attribute
 \code{stimulus} holds as a data frame.
 }
 \description{
-Averages P(stimulus | response) over the fit's whole posterior, including
-under the default prior the chance that the response tells nothing.
+Given a response, how likely is it that each stimulus was shown? \code{predict()}
+gives those probabilities, averaged over all the models that the fit weighed.
+Under the default prior, that includes the chance that the response tells
+nothing, so weak evidence gives probabilities near each stimulus's share of
+the trials.
 }
 \details{
-The default prior knows only the order of the responses, and of measured
-conditions. A value that falls between two observed ones gets the mean of
-their probabilities, and one beyond them all gets those of the nearest. Under
-the Dirichlet prior a response must be in the support.
+The default prior knows only the order of the responses, and of any measured
+conditions. So a value that falls between two observed ones gets the mean of
+their probabilities, and a value beyond them all gets those of the nearest.
+Under the Dirichlet prior, a response must be one of the values in the fit's
+support.
 }
 \section{A measured stimulus}{
 
-Results are for up to 36 cells of the stimulus, with about equal trials.
+A stimulus that is a measured quantity is cut into at most 36 bins with about
+equal numbers of trials, and the results are for those bins.
 }
 
 \examples{

@@ -7,41 +7,58 @@
 prior_rate(shape1 = NULL, shape2 = NULL)
 }
 \arguments{
-\item{shape1, shape2}{Numbers from 1e-6 to 1e9, or \code{NULL} to suit the cell.
+\item{shape1, shape2}{Numbers from 1e-6 to 1e9, or \code{NULL} to suit the unit.
 \code{shape2} needs \code{shape1}.}
 }
 \value{
 A list of class \code{bb_prior}.
 }
 \description{
-The prior for \code{\link[=bb_psth]{bb_psth()}}. It is on the probability that a trial has a spike
-in one time step, which is independent from bin to bin.
+This prior says what rates, and how many changes of rate, \code{\link[=bb_psth]{bb_psth()}} expects
+before it sees the spikes. The default suits itself to each unit, so you need
+this function only to reproduce the published model or to fix the prior
+yourself.
 }
-\details{
-By default that probability is Beta(\code{shape1}, \code{shape2}), with its mean at the
-cell's own mean rate. \code{shape1} then says how far the rate strays: its
-coefficient of variation is about \code{1 / sqrt(shape1)}. It is averaged over the
-powers of two from 1/4 to 128, weighted by their evidence. Those above both 1
-and an eighth of the number of spikes are left out, since they would claim to
-know the mean rate better than the spikes do.
+\section{The rate in a bin}{
 
-A constant rate has about half the prior probability. Every other number of
-bins \code{M} up to 32 has 1/32 of that, and beyond it falls like \code{1 / M^2}: many
-small changes follow a smooth rate best.
+The prior is on the probability that a trial has a spike in one time step.
+That probability has a beta distribution with the parameters \code{shape1} and
+\code{shape2}, independently in each bin.
 
-\code{\link[=bb_latency]{bb_latency()}} asks instead whether there is one clear change. It weighs two
-bins by 1/3, and any other number by \code{min(1, (4 / M)^4)}. Each bin has a
-\code{shape1} of its own, so that one large change does not hide a small one, from
-1 up to 1/16 of the spikes.
+By default, \code{shape2} is set so that the mean of the distribution is the
+unit's own mean rate. \code{shape1} then says how far the rate strays from that
+mean: its coefficient of variation is about \code{1 / sqrt(shape1)}. The fit
+averages \code{shape1} over the powers of two from 1/4 to 128, each weighted by
+how well it explains the spikes. It leaves out those above both 1 and an
+eighth of the number of spikes, since they would claim to know the mean rate
+better than the spikes do.
 
-Giving both shapes gives the model of Endres and others (2008), in which
-every number of bins is equally likely. Their choice for steps of 1 ms is
-\code{prior_rate(1, 32)}.
-
-If a trial has several spikes in one step, counts are Poisson. The prior of
-their mean is then the gamma distribution with shape \code{shape1} and the same
-mean as the beta.
+If a trial has several spikes in one step, the counts are modelled as
+Poisson. The prior of their mean is then the gamma distribution with shape
+\code{shape1} and the same mean as the beta.
 }
+
+\section{The number of bins}{
+
+By default, a constant rate has about half of the prior probability. Each
+other number of bins \code{M} up to 32 has 1/32 as much, and beyond 32 the
+probability falls like \code{1 / M^2}. Many bins are allowed because many small
+changes follow a smooth rate best.
+
+\code{\link[=bb_latency]{bb_latency()}} asks instead whether there is one clear change, so it prefers
+few bins. It weighs two bins by 1/3, and any other number by
+\code{min(1, (4 / M)^4)}. It also gives each bin a \code{shape1} of its own, from 1 up
+to 1/16 of the number of spikes, so that one large change does not hide a
+small one.
+}
+
+\section{The published model}{
+
+If you give both shapes, you get the model of Endres and others (2008), in
+which every number of bins is equally likely. Their choice for steps of 1 ms
+is \code{prior_rate(1, 32)}.
+}
+
 \examples{
 prior_rate()
 bb_psth(it_cortex, "bp1001spk_04A", step = 0.005, prior = prior_rate(1, 32))

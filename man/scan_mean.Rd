@@ -16,24 +16,31 @@ number of \code{units} that have an estimate. With permutations it also has
 their mean \code{null}, unless the estimates are pooled.
 }
 \description{
-Averages the units of a scan in each window, and at each level of its \code{by}.
-It uses their pooled estimates, if the scan has them. \code{plot()} draws this
-mean under a scan's heat map.
+How much information does a unit carry on average, at each time?
+\code{scan_mean()} averages the units of a scan in each window, and at each level
+of its \code{by}. It uses their pooled estimates, if the scan has them. The result
+is the mean of single units, and not what the units tell together: for that,
+see \code{\link[=mi_decode]{mi_decode()}}. \code{plot()} draws this mean under a scan's heat map.
 }
 \details{
-The \code{sd} treats the units as a sample from a population, and has four parts:
+The units are treated as a sample from a larger population, and the interval
+is for the mean of that population. Its \code{sd} has four parts:
 \itemize{
-\item how much the units differ;
-\item each unit's own uncertainty;
-\item the errors that units have in common, because they share their noise and
-their learned prior (\code{pooled_shared}), or because they drift;
-\item the estimator's bias, which more units do not reduce. It is taken to be a
-quarter of the units' mean \code{sd}.
+\item how much the units differ from each other;
+\item the uncertainty of each unit's own amount;
+\item the errors that the units have in common, because they share their noise
+and their learned prior (the scan's \code{pooled_shared}), or because they
+drift;
+\item the bias of the estimator, which more units do not reduce. It is taken to
+be a quarter of the units' mean \code{sd}.
 }
 
-The interval is Student's, so it is wide when there are few units and they
-differ. Only a pooled scan measures the noise that units share, so with
-\code{pool = FALSE} the interval leaves that part out.
+The interval comes from Student's t distribution, so it is wide when there
+are few units and they differ. It never goes below 0. Under the default prior
+it also stops at the entropy of the stimulus, which is the most that a unit
+can tell. Only a pooled scan measures the noise that the units share, so with
+\code{pool = FALSE} the interval leaves that part out, and can be too narrow for
+units that were recorded together.
 
 To test whether the mean is above chance, or differs between groups, use
 \code{\link[=mi_test]{mi_test()}}.

@@ -24,23 +24,35 @@ over any conditions, may be at most 50 million.}
 \value{
 A data frame with \code{stimulus}, \code{n} (its trials), and \code{estimate}, \code{sd},
 \code{conf_low} and \code{conf_high} in the fit's unit. For a measured stimulus,
-\code{stimulus} is a cell's mean, and \code{stimulus2} that of any second dimension.
+\code{stimulus} is a bin's mean, and \code{stimulus2} that of any second dimension.
 }
 \description{
-The specific information of a stimulus is the Kullback-Leibler divergence of
-its responses from the responses to all stimuli. It is never negative, and
-its average over trials is the mutual information. With a condition, each
-stimulus is averaged over its own conditions.
+Which stimuli does the response tell most about? \code{\link[=bbmi]{bbmi()}} gives one amount
+for all the stimuli together, and \code{specific_information()} divides it among
+them. A stimulus has a high value if its responses stand out from the
+responses to all stimuli, whether they are higher, lower or differently
+spread. It has 0 if they look just like the rest.
 }
 \details{
-Under the default prior it comes from the fit's average over shapes, and is
-clipped at the stimulus's surprise. Intervals, and
-under the Dirichlet prior the estimates too, come from draws on a private
-random stream.
+The specific information of a stimulus is the Kullback-Leibler divergence of
+its responses from the responses to all stimuli. It is never negative, and
+its average over the trials is the mutual information. If the fit has a
+condition, the value is found within each level of the condition, and then
+averaged over that stimulus's trials.
+
+Under the default prior, the values come from the same average over shapes as
+the fit's estimate. No value for a label is allowed above its surprise, which
+is minus the log of its share of the trials, since that is the most that a
+response could tell about it.
+
+The intervals come from random draws from the posterior, and under the
+Dirichlet prior so do the estimates. The draws are the same every time, and
+do not use or change R's random numbers.
 }
 \section{A measured stimulus}{
 
-Results are for up to 36 cells of the stimulus, with about equal trials.
+A stimulus that is a measured quantity is cut into at most 36 bins with about
+equal numbers of trials, and the results are for those bins.
 }
 
 \examples{
