@@ -1,11 +1,9 @@
 # The speed of the default estimator, alone and in a scan of latencies.
-# Run from the repository's root: Rscript bench/estimator-speed.R LIBRARY
-# LIBRARY holds infobound 0.1.0.
+# Run from the repository's root: Rscript bench/estimator-speed.R
 library(infobound)
 source("bench/timing.R")
 source("bench/accuracy-cells.R")
 options(infobound.threads = 1)
-release <- commandArgs(trailingOnly = TRUE)[1]
 describe_machine()
 
 milliseconds <- sapply(neuron_cells(), function(cell) {
@@ -20,22 +18,19 @@ milliseconds <- sapply(neuron_cells(), function(cell) {
 })
 means <- rowMeans(milliseconds)
 cat(sprintf(
-  "45 cells: %.2f ms a fit against mpmi's %.2f, ratio %.2f (median %.2f)\n\n",
+  "45 settings: %.2f ms a fit against mpmi's %.2f, ratio %.2f (median %.2f)\n\n",
   means[1], means[2], means[1] / means[2],
   median(milliseconds[1, ] / milliseconds[2, ])
 ))
 
-#' Milliseconds for each unit and window of a scan, in a new process
+#' Milliseconds for each unit and window of a scan of latencies
 #'
 #' Units fire at 20 spikes/s, and add three spikes at a latency that depends on
 #' the stimulus.
 #'
-#' @param library String or strings: where to find the package.
-#' @param response,permutations Passed to `bbmi_scan()`.
-#' @param stimuli Whole number.
+#' @param permutations,stimuli Whole numbers.
 #' @param tick Number: the clock's resolution, in seconds.
-time_scan <- function(library, response, permutations, stimuli, tick) {
-  loadNamespace("infobound", lib.loc = library)
+time_scan <- function(permutations, stimuli, tick) {
   set.seed(1)
   trials <- data.frame(
     trial = 1:2000, stimulus = factor(sample(rep_len(seq_len(stimuli), 2000))),
@@ -49,12 +44,9 @@ time_scan <- function(library, response, permutations, stimuli, tick) {
     data.frame(unit, trial = c(steady, evoked), time = time %/% tick * tick)
   }))
   spikes <- unique(spikes[abs(spikes$time) < 0.5, ])
-  x <- infobound::spike_trials(spikes, trials)
+  x <- spike_trials(spikes, trials)
   scan <- function() {
-    infobound::bbmi_scan(
-      x,
-      width = 0.1, response = response, permutations = permutations, threads = 1
-    )
+    bbmi_scan(x, width = 0.1, response = "latency", permutations = permutations)
   }
   min(replicate(3, sum(system.time(scan())[1:2]))) * 1000 / 60
 }
@@ -63,13 +55,5 @@ cases <- data.frame(
   stimuli = c(2, 8, 8, 32, 8), tick = c(1, 1, 30, 1, 1) / 30000,
   permutations = c(0, 0, 0, 0, 200)
 )
-for (k in seq_len(nrow(cases))) {
-  own <- as.list(cases[k, ])
-  cases$latency[k] <- callr::r(
-    time_scan, c(list(.libPaths(), "latency"), own[1:3])
-  )
-  cases$release_count[k] <- callr::r(
-    time_scan, c(list(release, "count"), own[1:3])
-  )
-}
-print(transform(cases, ratio = latency / release_count), digits = 3)
+cases$milliseconds <- do.call(mapply, c(time_scan, cases))
+print(cases, digits = 3)

@@ -66,6 +66,19 @@ given_noise <- function(rate, z, trials) {
   function() bbmi(rpois(trials, rate[s]) ~ s | z(trials), design)
 }
 
+#' A fit given two measures, whose sharp peak drives both stimulus and count
+#'
+#' @param trials Whole number.
+given_peak <- function(trials) {
+  function() {
+    given <- data.frame(u = rnorm(trials), v = rnorm(trials))
+    peak <- 2 - sqrt(2 * rowSums(given^2))
+    given$s <- peak + rnorm(trials) > 0
+    given$count <- rpois(trials, 20 * exp(0.3 * peak))
+    bbmi(count ~ s | u + v, given)
+  }
+}
+
 field <- function(x) 1 + 20 * exp(-(x - 0.5)^2 / 0.02)
 in_field <- function(digits) {
   function() {
@@ -122,6 +135,8 @@ writeLines(markdown_table(rbind(
     "Given an irrelevant time, 400 trials", poisson_bits(c(3, 12)), 40,
     given_noise(c(3, 12), function(n) round(rnorm(n, 0.4, 0.1), 2), 400)
   ),
+  measure("Given a peaked confound, 60 trials", 0, 200, given_peak(60)),
+  measure("The same, 150 trials", 0, 200, given_peak(150)),
   measure(
     "Counts of 10 that share 3, given 7 stimuli",
     sum(shared * log2(shared / outer(rowSums(shared), colSums(shared)))), 30,

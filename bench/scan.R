@@ -1,7 +1,7 @@
 # The speed of bbmi_scan(), and its checks on a large recording.
-# Run from the repository's root: Rscript bench/scan.R SPIKES TRIALS LIBRARY
+# Run from the repository's root: Rscript bench/scan.R SPIKES TRIALS
 # The two files are read by read_spikes(), and have the label `stimulus` and
-# times from -0.5 to 0.5 s. LIBRARY holds infobound 0.2.0.
+# times from -0.5 to 0.5 s.
 library(infobound)
 source("bench/timing.R")
 describe_machine()
@@ -54,60 +54,33 @@ cat(sprintf(
   sprintf("Two threads against one: %.2f\n", each[["one"]] / each[["two"]])
 ))
 
-#' Run a job under this version and the release in turn, each in a new process
+#' The median CPU seconds of three runs
 #'
-#' @param job Function of `paths`, which gives a named numeric vector.
-#' @param rounds Whole number of runs of each; the result has their medians.
-beside_release <- function(job, rounds = 3) {
-  libraries <- list(now = .libPaths(), release = c(paths[3], .libPaths()))
-  runs <- replicate(rounds, sapply(libraries, function(library) {
-    callr::r(job, list(paths), libpath = library)
-  }))
-  both <- apply(runs, 1:2, stats::median)
-  print(cbind(both, ratio = both[, "release"] / both[, "now"]), digits = 3)
-  invisible(both)
+#' @param job Function of no arguments.
+cpu_seconds <- function(job) {
+  stats::median(replicate(3, sum(system.time(job())[1:2])))
 }
 
 cat("The whole recording: CPU seconds on one thread, and shares found at 5%\n")
-beside_release(function(paths) {
-  x <- infobound::read_spikes(paths[1], paths[2])
-  set.seed(1)
-  used <- system.time(scan <- infobound::bbmi_scan(
-    x,
-    width = 0.05, step = 0.01, permutations = 1000, threads = 1
-  ))
-  found <- function(p) mean(p <= 0.05, na.rm = TRUE)
-  after <- scan$start >= 0.08
-  c(
-    seconds = sum(used[1:2]),
-    before_stimulus = found(scan$p_value[scan$end <= 0]),
-    after_80_ms = found(scan$p_value[after]),
-    adjusted = found(scan$p_adjusted[after])
-  )
-})
+whole <- scan(recording, 1000)
+found <- function(p) mean(p <= 0.05, na.rm = TRUE)
+after <- whole$start >= 0.08
+print(digits = 3, c(
+  seconds = cpu_seconds(function() scan(recording, 1000)),
+  before_stimulus = found(whole$p_value[whole$end <= 0]),
+  after_80_ms = found(whole$p_value[after]),
+  adjusted = found(whole$p_adjusted[after])
+))
 
-# The release has no scan of signals, and loops over two of the channels.
 cat("64 channels, 300 samples and 200 trials: CPU seconds on one thread\n")
-signals <- beside_release(function(paths) {
-  set.seed(1)
-  seconds_for <- function(stimuli) {
-    y <- factor(sample(rep(seq_len(stimuli), 200 / stimuli)))
-    values <- array(rnorm(200 * 300 * 64), c(200, 300, 64))
-    values[, 101:150, ] <- values[, 101:150, ] + 0.5 * (y == 1)
-    cpu <- function(code) sum(system.time(code)[1:2])
-    if (!"signal_trials" %in% getNamespaceExports("infobound")) {
-      return(32 * cpu(
-        apply(values[, , 1:2], 2:3, infobound::bbmi, y, threads = 1)
-      ))
-    }
-    x <- infobound::signal_trials(
-      values, data.frame(stimulus = y),
-      sample_rate = 100
-    )
-    cpu(infobound::bbmi_scan(x, width = 0.01, permutations = 1000, threads = 1))
-  }
-  c(two_stimuli = seconds_for(2), four_stimuli = seconds_for(4))
-})
+signals <- vapply(c(two_stimuli = 2, four_stimuli = 4), function(stimuli) {
+  y <- factor(sample(rep(seq_len(stimuli), 200 / stimuli)))
+  values <- array(rnorm(200 * 300 * 64), c(200, 300, 64))
+  values[, 101:150, ] <- values[, 101:150, ] + 0.5 * (y == 1)
+  x <- signal_trials(values, data.frame(stimulus = y), sample_rate = 100)
+  cpu_seconds(function() bbmi_scan(x, permutations = 1000, threads = 1))
+}, 0)
+print(signals, digits = 3)
 
 #' A Gaussian copula's information about two equal classes, for every column
 #' under every permutation, from one matrix product
@@ -123,12 +96,10 @@ copula_by_product <- function(values, y) {
   cbind(bits[1, ], vapply(bits[1, ], function(own) mean(largest >= own), 0))
 }
 values <- matrix(rnorm(200 * 300 * 64), 200)
-copula <- median(replicate(3, {
-  sum(system.time(copula_by_product(values, rep(c(-1, 1), 100)))[1:2])
-}))
+copula <- cpu_seconds(function() copula_by_product(values, rep(c(-1, 1), 100)))
 cat(sprintf(
   "The copula: %.2f s, and the scan takes %.1f times as long\n",
-  copula, signals["two_stimuli", "now"] / copula
+  copula, signals[["two_stimuli"]] / copula
 ))
 
 #' Seconds, and the rise in peak memory, of a scan of simulated units (Linux)
