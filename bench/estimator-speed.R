@@ -18,7 +18,7 @@ milliseconds <- sapply(neuron_cells(), function(cell) {
 })
 means <- rowMeans(milliseconds)
 cat(sprintf(
-  "45 settings: %.2f ms a fit against mpmi's %.2f, ratio %.2f (median %.2f)\n\n",
+  "45 settings: %.2f ms against mpmi's %.2f, ratio %.2f (median %.2f)\n\n",
   means[1], means[2], means[1] / means[2],
   median(milliseconds[1, ] / milliseconds[2, ])
 ))

@@ -133,16 +133,22 @@ simulated_row <- function(name, runs) {
 
 #' Errors on a few trials of a recording, against the estimate from the rest
 #'
+#' The information depends on how often each stimulus comes, so both parts keep
+#' the recording's proportions.
+#'
 #' @param x A `spike_trials` object.
 #' @param label String.
-#' @param repeats Whole number: the trials of each stimulus.
+#' @param repeats Whole number: the trials of a stimulus, on average.
 #' @param windows List of pairs of numbers.
 #' @return An array of methods by windows, of mean squares and of means.
 recorded_errors <- function(x, label, repeats, windows) {
   trials <- x$trials
   luck <- runif(max(trials$trial))[trials$trial]
   unit <- if (is.null(trials[["unit"]])) 0 * luck else trials$unit
-  x$trials$few <- ave(luck, unit, trials[[label]], FUN = rank) <= repeats
+  kept <- repeats * length(unique(trials[[label]])) *
+    ave(luck, unit, trials[[label]], FUN = length) /
+    ave(luck, unit, FUN = length)
+  x$trials$few <- ave(luck, unit, trials[[label]], FUN = rank) <= round(kept)
   few <- subset(x, few)
   rest <- subset(x, !few)
   vapply(windows, function(window) {
@@ -154,6 +160,9 @@ recorded_errors <- function(x, label, repeats, windows) {
     copula <- vapply(split(
       counts, counts$unit
     )[as.character(own$unit)], \(one) {
+      if (!anyDuplicated(one[[label]])) {
+        return(NA_real_)
+      }
       mi_classic(one$count, factor(one[[label]]), "gaussian_copula")$estimate
     }, 0)
     found <- cbind(own$estimate, pmax(copula, 0), own$pooled)
