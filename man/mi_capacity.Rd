@@ -70,7 +70,8 @@ low, as the fit's own interval can.
 
 \section{A measured stimulus}{
 
-Results are for up to 36 cells of the stimulus, with about equal trials.
+A stimulus that is a measured quantity is cut into at most 36 bins with about
+equal numbers of trials, and the results are for those bins.
 }
 
 \examples{
