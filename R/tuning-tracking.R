@@ -8,8 +8,8 @@ min_tuning_windows <- 20
 #' @inheritParams tracked_variable
 #' @inheritParams mi_tuning
 #' @return A list of `spans`, `windows`, the stretches that were `filmed`, the
-#'   variable's `measures` by window, their `periods`, all `columns` and
-#'   `core_periods` as the core takes them, and what to record `about` them.
+#'   variable's `measures` by window, their `periods`, all `columns` with
+#'   their `column_periods`, and what to record `about` them.
 #' @noRd
 read_tracking <- function(samples, variable, width, max_gap, drop, frames,
                           call) {

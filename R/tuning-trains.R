@@ -41,8 +41,8 @@ trace_values <- function(spikes, call) {
   as.double(values)
 }
 
-#' For each unit by name, its spikes' or samples' `time`s, any `value`s, and
-#' when it was `observed`
+#' For each unit by name, its spikes' or samples' `time`s, their `window`s at no
+#' lag, any `value`s, and when it was `observed`
 #'
 #' @param track List from `read_tracking()`.
 #' @param about List: whether the rows are a `trace`, and the `lags`.
@@ -73,8 +73,10 @@ tracked_trains <- function(spikes, track, about, call) {
   rows <- split_by_index(match_ids(spikes$unit, units), length(units))
   stats::setNames(Map(function(unit, own) {
     list(
-      time = spikes$time[own], value = values[own],
-      observed = if (unit %in% observed$unit) observed[observed$unit == unit, ]
+      time = spikes$time[own], window = window[own], value = values[own],
+      observed = if (unit %in% observed$unit) {
+        lapply(observed[c("start", "end")], `[`, observed$unit == unit)
+      }
     )
   }, units, rows), units)
 }
@@ -110,12 +112,13 @@ check_lags_in_track <- function(lags, n_units, track, call) {
 #'
 #' @param lag Number of seconds.
 #' @inheritParams tracked_trains
+#' @inheritParams observed_windows
 #' @noRd
-lagged_windows <- function(track, lag) {
-  if (lag == 0) {
-    return(observed_windows(NULL, track$windows))
+lagged_windows <- function(track, lag, observed = NULL) {
+  within <- function(spans) {
+    observed_windows(if (!is.null(spans)) lapply(spans, `-`, lag), track$windows)
   }
-  observed_windows(lapply(track$filmed, `-`, lag), track$windows)
+  within(observed) & within(if (lag != 0) track$filmed)
 }
 
 #' A unit's `responses` by window, and how many of its rows they use
@@ -125,7 +128,10 @@ lagged_windows <- function(track, lag) {
 #' @inheritParams lagged_windows
 #' @noRd
 tracked_responses <- function(train, track, lag, kept) {
-  window <- spike_window_index(train$time - lag, track$spans, track$windows)
+  window <- train$window
+  if (lag != 0) {
+    window <- spike_window_index(train$time - lag, track$spans, track$windows)
+  }
   rows <- responses <- tabulate(window, length(track$windows$row))
   if (!is.null(train$value)) {
     inside <- !is.na(window)
@@ -135,10 +141,6 @@ tracked_responses <- function(train, track, lag, kept) {
     responses <- sums / rows
     known <- !is.na(responses)
     responses[known] <- merge_rounding_errors(responses[known])$response
-  }
-  if (!is.null(train$observed)) {
-    observed <- lapply(train$observed[c("start", "end")], `-`, lag)
-    responses[!observed_windows(observed, track$windows)] <- NA
   }
   responses <- responses[kept]
   used <- sum(rows[kept][!is.na(responses)])

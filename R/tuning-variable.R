@@ -88,7 +88,7 @@ on_unit_scale <- function(values, period) {
   inside + atan(16 * (share - inside)) / 16
 }
 
-#' The `columns` of the variable and its condition, and their `core_periods`
+#' The `columns` of the variable and its condition, and their `column_periods`
 #'
 #' @param read List from `tracked_variable()`.
 #' @param rows Whole numbers: the sample of each window.
@@ -97,13 +97,11 @@ on_unit_scale <- function(values, period) {
 tracked_columns <- function(read, rows, call) {
   given <- read$condition
   periods <- c(read$periods, given$periods)
-  columns <- Map(function(values, period) {
-    on_unit_scale(values[rows], period)
-  }, c(read$measures, given$measures), periods)
+  columns <- lapply(c(read$measures, given$measures), `[`, rows)
   names(columns) <- make.unique(rep(
     c("stimulus", "covariate"), c(length(read$measures), length(given$measures))
   ))
-  periods <- stats::setNames(sign(periods), names(columns))
+  names(periods) <- names(columns)
   if (length(given$labels) > 0) {
     columns$condition <- row_codes(list(given$labels[[1]][rows]))
     if (max(columns$condition) > max_tuning_labels) {
@@ -114,7 +112,23 @@ tracked_columns <- function(read, rows, call) {
       ), call = call)
     }
   }
-  list(columns = columns, core_periods = periods)
+  list(columns = columns, column_periods = periods)
+}
+
+#' Some of the windows as the core takes them, each measure on its unit scale
+#'
+#' @param kept Whole numbers: the windows.
+#' @param place Whole numbers: their places.
+#' @inheritParams fit_tuning_batch
+#' @noRd
+tracked_sample <- function(track, kept, place, about) {
+  columns <- lapply(track$columns, `[`, kept)
+  periods <- track$column_periods
+  columns[names(periods)] <- Map(on_unit_scale, columns[names(periods)], periods)
+  core_sample(
+    columns, sign(periods), place - 1L,
+    timed = !about$independent, n = length(kept)
+  )
 }
 
 #' The longest window in which the variable changes little

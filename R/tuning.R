@@ -175,18 +175,18 @@ mi_tuning <- function(spikes, samples, variable, width = NULL, shifts = 0,
 
   # One set of shifts keeps the correlation of units recorded together.
   shares <- if (about$shifts > 0) stats::runif(about$shifts) else numeric()
-  batches <- batch_jobs(rep(track$about$n_windows, length(trains)), 8e6)
+  batches <- tuning_batches(trains, track$about$n_windows, call)
   jobs <- expand.grid(batch = seq_along(batches), lag = about$lags)
   fits <- run_jobs(
     Map(function(batch, lag) {
       list(trains = trains[batches[[batch]]], lag = lag)
     }, jobs$batch, jobs$lag),
     fit_tuning_batch,
-    track = track[c("spans", "windows", "filmed", "columns", "core_periods")],
+    track = track[c("spans", "windows", "filmed", "columns", "column_periods")],
     places = places, shares = shares, about = about,
     label = "Fitting tuning curves", threads = threads, call = call
   )
-  by_unit <- order(rep(seq_along(trains), length(about$lags)))
+  by_unit <- order(rep(unlist(batches), length(about$lags)))
   fits <- unlist(fits, recursive = FALSE)[by_unit]
   new_tuning(fits, names(trains), places, c(track$about, about))
 }
@@ -205,9 +205,26 @@ check_tuning_lags <- function(lag, call) {
   sort(as.double(lag))
 }
 
+#' Split the units into batches that were observed at the same times
+#'
+#' A batch shares one grid, which is laid over the windows that it has.
+#'
+#' @param trains List from `tracked_trains()`.
+#' @param n_windows Whole number.
+#' @inheritParams check_tuning_lags
+#' @noRd
+tuning_batches <- function(trains, n_windows, call) {
+  times <- vapply(trains, \(train) rlang::hash(train$observed), "")
+  alike <- unname(split(seq_along(trains), match(times, times)))
+  unlist(lapply(alike, function(units) {
+    lapply(batch_jobs(rep(n_windows, length(units)), 8e6, call), \(k) units[k])
+  }), recursive = FALSE)
+}
+
 #' Count and fit some units at one lag
 #'
-#' @param job List of `trains` from `tracked_trains()`, and their `lag`.
+#' @param job List of `trains` from `tracked_trains()` that were observed at
+#'   the same times, and their `lag`.
 #' @param track List from `read_tracking()`.
 #' @param places List from `curve_places()`.
 #' @param shares Numeric vector: the shifts, as shares of the tracked time.
@@ -215,7 +232,7 @@ check_tuning_lags <- function(lag, call) {
 #' @param control List from `run_core()`.
 #' @noRd
 fit_tuning_batch <- function(job, track, places, shares, about, control) {
-  kept <- which(lagged_windows(track, job$lag))
+  kept <- which(lagged_windows(track, job$lag, job$trains[[1]]$observed))
   place <- places$of_window[kept]
   counted <- lapply(unname(job$trains), tracked_responses, track, job$lag, kept)
   fits <- lapply(counted, function(own) {
@@ -228,10 +245,7 @@ fit_tuning_batch <- function(job, track, places, shares, about, control) {
   if (!any(enough)) {
     return(fits)
   }
-  sample <- core_sample(
-    lapply(track$columns, `[`, kept), track$core_periods, place - 1L,
-    timed = !about$independent, n = length(kept)
-  )
+  sample <- tracked_sample(track, kept, place, about)
   fits[enough] <- Map(c, fits[enough], cpp_tuning(
     sample, nrow(places$table), lapply(counted[enough], `[[`, "responses"),
     shares, !about$trace, about$level, control

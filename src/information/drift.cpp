@@ -80,6 +80,17 @@ struct Means {
   double explained = 0;
 };
 
+// A missing value becomes 0.
+std::vector<double> less_means(std::vector<double> series,
+                               const Tallied& groups, const Means& means) {
+  for (std::size_t row = 0; row < series.size(); ++row) {
+    series[row] = std::isnan(series[row])
+                      ? 0
+                      : series[row] - means.of_group[groups.group[row]];
+  }
+  return series;
+}
+
 // The variance of a sum of the responses' squares, over that if they were
 // independent. `residuals` has a column of length 1 for some of them.
 double redundancy(const Algebra& algebra, const Matrix& residuals,
@@ -111,8 +122,8 @@ struct DriftModel::Evidence {
 
   std::vector<double> residuals;
   double between = 0;
-  // By node.
-  Vector log_likelihoods, noise;
+  // By node. The last is the second test's sum of squares, if there is one.
+  Vector log_likelihoods, noise, generalised;
 };
 
 DriftModel::DriftModel(const Sample& design, Context& context)
@@ -126,6 +137,10 @@ DriftModel::DriftModel(const Sample& design, Context& context)
       prior_(bands_, !design.is_labelled()),
       likelihood_(fine_, prior_, context) {
   weigh_contrasts();
+  if (design.is_labelled() || contrasts_ == 0) return;
+  if (of_coarse_.emplace(coarse_, prior_, context).is_whole()) {
+    of_strata_.emplace(strata_, prior_, context);
+  }
 }
 
 void DriftModel::weigh_contrasts() {
@@ -175,24 +190,26 @@ void DriftModel::weigh_contrasts() {
 
 DriftModel::Evidence DriftModel::examine(const Measure& response) const {
   context_.checkpoint();
-  std::vector<double> series = normal_scores(response);
-  const double between =
-      Means(coarse_, series).explained - Means(strata_, series).explained;
-  const Means means(fine_, series);
-  double squares = 0;
-  for (std::size_t row = 0; row < series.size(); ++row) {
-    series[row] = std::isnan(series[row])
-                      ? 0
-                      : series[row] - means.of_group[fine_.group[row]];
-    squares += series[row] * series[row];
-  }
+  std::vector<double> scores = normal_scores(response);
+  const Means levels(strata_, scores);
+  const double between = Means(coarse_, scores).explained - levels.explained;
+  std::vector<double> series = less_means(scores, fine_, Means(fine_, scores));
+  const double squares =
+      std::inner_product(series.begin(), series.end(), series.begin(), 0.0);
   if (!(squares > 1e-10 * series.size())) return {};
+  Vector generalised;
+  if (of_strata_) {
+    scores = less_means(std::move(scores), strata_, levels);
+    generalised =
+        (of_strata_->squares(scores) - of_coarse_->squares(scores)) / squares;
+  }
   const Vector left = likelihood_.squares(series);
   for (double& value : series) value /= std::sqrt(squares);
   return {std::move(series), between / squares,
           likelihood_.log_likelihoods(left),
           likelihood_.is_whole() ? Vector(left / squares / freedom_)
-                                 : Vector(within_.cwiseInverse())};
+                                 : Vector(within_.cwiseInverse()),
+          generalised.cwiseMax(0)};
 }
 
 Drift DriftModel::verdict(const Evidence& evidence, double copies) const {
@@ -209,14 +226,20 @@ Drift DriftModel::verdict(const Evidence& evidence, double copies) const {
   // Neither alone can decide: a gentle trend passes for shuffled labels.
   if (drift.log_bf < 0 && slow_log_bf_ < std::log(kLooksShuffled)) return drift;
 
-  std::vector<double> terms = prior_.posterior(log_likelihoods);
+  const std::vector<double> weights = prior_.posterior(log_likelihoods);
+  const auto log_mean = [&](const auto& log_at) {
+    std::vector<double> terms = weights;
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      terms[k] = terms[k] > 0 ? std::log(terms[k]) + log_at(k) : -kInfinity;
+    }
+    return normalise_logs(terms);
+  };
   double inflation = 0;
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    inflation += terms[k] * between_[k] * evidence.noise[k] /
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    inflation += weights[k] * between_[k] * evidence.noise[k] /
                  (between_[0] * evidence.noise[0]);
-    terms[k] = terms[k] > 0 ? std::log(terms[k]) + log_p_at(k) : -kInfinity;
   }
-  const double allowed = normalise_logs(terms);
+  const double allowed = log_mean(log_p_at);
   drift.p = std::min(std::exp(allowed), 1.0);
   const Gamma chi(copies * contrasts_ / 2);
   const auto quantile = [&](double log_p) {
@@ -226,7 +249,17 @@ Drift DriftModel::verdict(const Evidence& evidence, double copies) const {
   // it counts by the chance that they were not, under the responses' prior.
   const double slow = logistic(
       slow_log_bf_ + std::log(1 / std::exp(prior_.nodes()[0].log_prior) - 1));
-  const double shrunk = quantile(allowed);
+  const double unshrunk = quantile(plain);
+  double shrunk = quantile(allowed);
+  if (evidence.generalised.size() > 0 && shrunk < unshrunk / inflation) {
+    const double second = log_mean([&](Index k) {
+      return log_f_above(
+          evidence.generalised[k] / contrasts_ / evidence.noise[k],
+          copies * contrasts_, copies * freedom_);
+    });
+    shrunk = std::clamp(quantile(second), shrunk, unshrunk / inflation);
+    drift.p = std::exp(chi.log_above(shrunk));
+  }
   // A smooth drift gives each run a band of responses of its own, which steps
   // can find though the means are alike. Bartlett's formula gives what is added
   // to the variance of the scores' squares, and higher powers have less.
@@ -238,7 +271,7 @@ Drift DriftModel::verdict(const Evidence& evidence, double copies) const {
   const auto allowance = [&](double on_means) {
     return std::pow(std::max(on_means, on_shape), slow);
   };
-  const double effect = allowance(quantile(plain) / shrunk);
+  const double effect = allowance(unshrunk / shrunk);
   if (!(effect >= kLeastEffect)) return drift;
   drift.effect = std::min(effect, bands_.dimensions().sum());
   drift.effect_on_error = std::min(allowance(inflation), drift.effect);
@@ -278,6 +311,7 @@ Drift DriftModel::judge_together(const std::vector<Measure>& responses) const {
       sum.between += own.between;
       sum.log_likelihoods += own.log_likelihoods;
       sum.noise += own.noise;
+      sum.generalised += own.generalised;
     } else {
       sum = own;
     }

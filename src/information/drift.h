@@ -7,9 +7,16 @@
 // varies within the stimuli. The effect is the factor by which that p-value
 // shrinks the plain test's chi-squared, to the power of the probability that
 // the stimulus varies slowly.
+//
+// Plain means could owe any difference to a slow drift that is strong enough,
+// so that factor grows with the tuning itself. A measured stimulus also changes
+// faster than such a drift could follow. So it has a second test, of means that
+// are fitted by generalised least squares, which can lower the factor as far as
+// what drift is expected to add.
 #ifndef INFOBOUND_INFORMATION_DRIFT_H_
 #define INFOBOUND_INFORMATION_DRIFT_H_
 
+#include <optional>
 #include <vector>
 
 #include "information/drift_likelihood.h"
@@ -71,6 +78,8 @@ class DriftModel {
   const TimeBands bands_;
   const DriftPrior prior_;
   const DriftLikelihood likelihood_;
+  // For the second test, with a mean for each stratum or each coarse cell.
+  std::optional<DriftLikelihood> of_strata_, of_coarse_;
   // By node: the sum of the contrasts' variances, their degrees of freedom,
   // and, unless the likelihood is whole, the sum of the residuals' variances.
   Vector between_, between_freedom_, within_;

@@ -90,7 +90,7 @@ class PairMeasure {
     const Target& target = correlogram.target;
     const int lag = settings_.lag_bins[k], wanted = settings_.permutations;
     const ObservedTerms observed(correlogram, lag);
-    const double bins = target.matching.used().sum();
+    const double bins = target.bins_used;
     TransferAtLag& own = result_.lags[k];
     if (observed.noise.variance[0] == 0) {
       // One of the units does not vary, given the conditions.

@@ -108,6 +108,7 @@ void ObservedTerms::add_margins() {
   const Index strata = target_.free_bins.size();
   margins.source = Matrix::Zero(margins.source_levels->size(), strata);
   margins.target = Matrix::Zero(target_.levels.size(), strata);
+  squares_ = Matrix::Zero(strata, scores_.cols());
   const Vector& used = target_.matching.used();
   const Vector squares = scores_.col(0).cwiseAbs2(),
                in_cell = target_.matching.totals(squares);
@@ -116,10 +117,20 @@ void ObservedTerms::add_margins() {
     margins.source(level_[k], stratum) += used[k];
     margins.target(target_.levels.of_bin[k], stratum) +=
         std::max(in_cell[k] - squares[k], 0.0) * target_.per_other[k];
+    for (Index a = 0; a < scores_.cols(); ++a) {
+      squares_(stratum, a) += scores_(k, a) * scores_(k, a);
+    }
   }
 }
 
-// A row with the sum first, and the sums of the parts in their own columns.
+// A row with the sum first, and the sums of any parts in their own columns.
+Matrix ObservedTerms::from_strata(const Matrix& by_stratum, bool parts) const {
+  Matrix row = Matrix::Constant(1, parts ? terms.size() : 1, by_stratum.sum());
+  if (parts) terms.add_parts(by_stratum, row);
+  return row;
+}
+
+// The same, from a value for each bin.
 template <typename Products>
 Matrix ObservedTerms::by_term(const Products& products, bool parts) const {
   if (!parts) return Matrix::Constant(1, 1, products.sum());
@@ -127,9 +138,7 @@ Matrix ObservedTerms::by_term(const Products& products, bool parts) const {
   for (Index k = 0; k < products.size(); ++k) {
     by_stratum(0, target_.stratum[k]) += products[k];
   }
-  Matrix row = Matrix::Constant(1, terms.size(), by_stratum.sum());
-  terms.add_parts(by_stratum, row);
-  return row;
+  return from_strata(by_stratum, parts);
 }
 
 Background ObservedTerms::background_of(Index a, Index b,
@@ -243,8 +252,8 @@ double ObservedTerms::cluster_variance(const Vector& products, Index b) const {
          stimuli = Matrix::Zero(3, stimulus.size());
   for (Index k = 0; k < products.size(); ++k) {
     clusters(0, target_.cluster[k]) += products[k];
-    clusters(1, target_.cluster[k]) += target_.variances(k, b);
   }
+  clusters.row(1) = target_.variances_by_cluster.col(b).transpose();
   for (Index k = 0; k < clusters.cols(); ++k) {
     stimuli.col(stimulus[k]).head(2) += clusters.col(k);
     stimuli(2, stimulus[k]) += clusters(1, k) > 0;
@@ -290,11 +299,11 @@ void ObservedTerms::add_term(Index a, Index b) {
                inflation =
                    fitted * (background.doubt + background.roughness +
                              std::max(seen / pooled, background.variance));
-  Matrix ones = Matrix::Ones(1, row.cols()), sizes = bins * ones;
-  if (parts) terms.add_parts(target_.free_bins.transpose(), sizes);
+  const Matrix ones = Matrix::Ones(1, row.cols()),
+               sizes = from_strata(target_.free_bins.transpose(), parts);
   put(margins.most,
-      by_term(scores_.col(a).cwiseAbs2(), parts)
-          .cwiseProduct(by_term(target_.scores.col(b).cwiseAbs2(), parts))
+      from_strata(squares_.col(a).transpose(), parts)
+          .cwiseProduct(from_strata(target_.squares.col(b).transpose(), parts))
           .cwiseSqrt());
   put(margins.most_by_variance, sizes.cwiseProduct(variance).cwiseSqrt());
   put(plain.step_up, up * ones);

@@ -60,6 +60,7 @@ class ObservedTerms {
   Background remove_background(Index a, Index b, const Matrix& variance,
                                Vector& products, Matrix& row) const;
   double cluster_variance(const Vector& products, Index b) const;
+  Matrix from_strata(const Matrix& by_stratum, bool parts) const;
   template <typename Products>
   Matrix by_term(const Products& products, bool parts) const;
 
@@ -72,6 +73,8 @@ class ObservedTerms {
   const unsigned char* level_ = nullptr;
   // Bins by scores, less what the conditions explain.
   Matrix scores_, skews_;
+  // Strata by scores: the sums of their squares.
+  Matrix squares_;
   // By score: the size of that, over the same of the source's own score.
   Vector rescale_;
   // By score, the share of its variance that the conditions do not explain.

@@ -242,12 +242,12 @@ Vector Target::forecast_of(Span response, const Matrix& linear) const {
     grid_.context.checkpoint();
     centred.col(j) = matching.centred(linear.col(j));
   }
-  Matrix squares = algebra_.gram(centred);
-  for (Index j = 0; j < squares.rows(); ++j) {
-    squares(j, j) = squares(j, j) > 0 ? squares(j, j) * (1 + 1e-6) : 1;
+  Matrix gram = algebra_.gram(centred);
+  for (Index j = 0; j < gram.rows(); ++j) {
+    gram(j, j) = gram(j, j) > 0 ? gram(j, j) * (1 + 1e-6) : 1;
   }
   const Matrix slopes =
-      Cholesky(algebra_, squares)
+      Cholesky(algebra_, gram)
           .solve(algebra_.cross(centred, matching.centred(response)));
   return algebra_.times(linear, slopes);
 }
@@ -312,9 +312,12 @@ void Target::set_strata(const std::vector<std::vector<int>>& factors) {
   for (const std::vector<int>& factor : factors) strata = tally(strata, factor);
   stratum = strata.group;
   free_bins = Vector::Zero(strata.size());
+  squares = Matrix::Zero(strata.size(), scores.cols());
   for (Index k = 0; k < present.size(); ++k) {
     free_bins[stratum[k]] += matching.used()[k] / (1 + per_other[k]);
+    squares.row(stratum[k]) += scores.row(k).cwiseAbs2();
   }
+  bins_used = matching.used().sum();
   for (const std::vector<int>& factor : factors) {
     std::vector<int> own;
     for (const std::size_t bin : strata.first_row) own.push_back(factor[bin]);
@@ -335,6 +338,10 @@ void Target::set_clusters() {
   const std::vector<int> stimulus = tally(grid_.stimulus).group;
   for (Index k = 0; k < stretches * trials; ++k) {
     stimulus_of_cluster.push_back(stimulus[k % trials]);
+  }
+  variances_by_cluster = Matrix::Zero(stretches * trials, scores.cols());
+  for (Index k = 0; k < variances.rows(); ++k) {
+    variances_by_cluster.row(cluster[k]) += variances.row(k);
   }
 }
 

@@ -94,12 +94,17 @@ class Target {
   std::vector<int> stratum;
   // By stratum, the bins used less one for each cell.
   Vector free_bins;
+  // Strata by scores: the sums of their squares.
+  Matrix squares;
+  double bins_used;
   // unexplained() of its own response.
   double own_unexplained;
   std::vector<Partition> partitions;
 
   // Bins may depend on each other within a cluster, such as a trial.
   std::vector<int> cluster, stimulus_of_cluster;
+  // Clusters by scores: the sums of their variances.
+  Matrix variances_by_cluster;
 
  private:
   void set_basis(const Matrix& linear);

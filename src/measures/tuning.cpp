@@ -25,9 +25,9 @@ void add_residuals(const ResponseClasses& classes, const Rows& rows,
   const Eigen::ArrayXd variance = squares - mean.cwiseAbs2();
   // Adding a little keeps a spike where none was expected from ruling the test.
   const Vector scale = (variance + variance.mean() / 8).rsqrt();
-  for (std::size_t window = 0; window < residuals.size(); ++window) {
-    const int own = classes.of_window[window], row = rows.of_window[window];
-    if (own >= 0) residuals[window] = (even[own] - mean[row]) * scale[row];
+  for (const auto [window, own] : classes.used) {
+    const int row = rows.of_window[window];
+    residuals[window] = (even[own] - mean[row]) * scale[row];
   }
 }
 
@@ -63,8 +63,7 @@ struct TuningDesign::Stratum {
   double log_bf = NAN, log_odds = NAN;
   // The second is without tuning.
   Amounts amounts, flat;
-  // By window, whether it has a response: not if this is negative.
-  std::vector<int> classes;
+  std::vector<Classed> used;
 };
 
 TuningDesign::TuningDesign(Sample windows, int places,
@@ -72,7 +71,7 @@ TuningDesign::TuningDesign(Sample windows, int places,
     : context_(context),
       windows_(std::move(windows)),
       places_(places),
-      labels_(tally(windows_.stratum)),
+      by_label_(rows_by_stratum(windows_)),
       ceiling_(stimulus_entropy(windows_)),
       tracking_(windows_, context),
       moving_(tracking_.path.without_waiting()),
@@ -88,12 +87,10 @@ Drift TuningDesign::drift_in(const std::vector<double>& responses) const {
 }
 
 TuningDesign::Stratum TuningDesign::fit_stratum(
-    int label, std::vector<double> responses, bool counts, const Drift& drift,
+    const std::vector<std::size_t>& chosen,
+    const std::vector<double>& responses, bool counts, const Drift& drift,
     std::vector<double>& residuals) const {
-  for (std::size_t window = 0; window < responses.size(); ++window) {
-    if (labels_.group[window] != label) responses[window] = NAN;
-  }
-  ResponseClasses classes(responses, counts);
+  ResponseClasses classes(responses, chosen, counts);
   Stratum out;
   double worth = out.windows = classes.windows.sum();
   out.total = classes.windows.dot(classes.values);
@@ -111,7 +108,7 @@ TuningDesign::Stratum TuningDesign::fit_stratum(
   out.flat.curve.assign(tracking_.path.waves().cells(),
                         {mean, scatter / worth});
   if (classes.size() < 2) out.amounts = out.flat;
-  out.classes = std::move(classes.of_window);
+  out.used = std::move(classes.used);
   return out;
 }
 
@@ -127,10 +124,9 @@ std::vector<Moments> TuningDesign::curve_by_place(
     for (const Moments& rate : own.amounts.curve) {
       of_cell.push_back(std::sqrt(rate.variance));
     }
-    for (std::size_t window = 0; window < own.classes.size(); ++window) {
-      if (own.classes[window] < 0) continue;
-      const int place = windows_.stimulus[window];
-      const int cell = tracking_.path.cell()[window];
+    for (const Classed& one : own.used) {
+      const int place = windows_.stimulus[one.window];
+      const int cell = tracking_.path.cell()[one.window];
       ++windows[place];
       means[place] += own.amounts.curve[cell].mean;
       sds[place] += of_cell[cell];
@@ -157,9 +153,9 @@ Tuning TuningDesign::fit(const std::vector<double>& responses,
   std::vector<Stratum> strata;
   double windows = 0, total = 0;
   AnyLabel evidence, odds;
-  for (int label = 0; label < labels_.size(); ++label) {
+  for (const std::vector<std::size_t>& chosen : by_label_) {
     const Stratum& own = strata.emplace_back(
-        fit_stratum(label, responses, counts, drift, residuals));
+        fit_stratum(chosen, responses, counts, drift, residuals));
     windows += own.windows;
     total += own.total;
     if (std::isnan(own.log_bf)) continue;
@@ -167,7 +163,7 @@ Tuning TuningDesign::fit(const std::vector<double>& responses,
     odds.add(own.log_odds);
   }
   Tuning out;
-  out.n_effective = windows / drift.effect;
+  out.n_effective = windows / drift.effect_on_error;
   out.log_bf = evidence.log_bf();
   out.log_odds = odds.log_bf();
   if (counts && total > 0) out.per_spike = {0, 0};

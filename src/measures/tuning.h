@@ -15,7 +15,9 @@ namespace infobound::tuning {
 struct Tuning {
   // As in StratumTuning.
   double log_bf = 0, log_odds = 0;
-  double n_effective = 0, p_value = NAN;
+  // What the windows are worth, under the drift that is expected.
+  double n_effective = 0;
+  double p_value = NAN;
   // In a window's response, given that there is tuning.
   Moments information;
   // Skaggs's information; not a number if there is no spike.
@@ -42,14 +44,16 @@ class TuningDesign {
   struct Stratum;
 
   Drift drift_in(const std::vector<double>& responses) const;
-  Stratum fit_stratum(int label, std::vector<double> responses, bool counts,
+  Stratum fit_stratum(const std::vector<std::size_t>& chosen,
+                      const std::vector<double>& responses, bool counts,
                       const Drift& drift, std::vector<double>& residuals) const;
   std::vector<Moments> curve_by_place(const std::vector<Stratum>& strata) const;
 
   Context& context_;
   const Sample windows_;
   const int places_;
-  const Tallied labels_;
+  // The windows of each label.
+  const std::vector<std::vector<std::size_t>> by_label_;
   const double ceiling_;
   const Tracking tracking_;
   // Long stops are allowed for by the visits' weights, so drift is judged in

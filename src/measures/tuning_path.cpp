@@ -64,8 +64,10 @@ Path::Path(const std::vector<Measure>& measures, Context& context)
   }
   cell_ = cells_of_side(waves_.side());
   const std::vector<int> places = cells_of_side(kPlacesOfSide);
-  for (Visit& visit : visits_)
-    visit.place = places[(visit.start + visit.end) / 2];
+  for (std::size_t k = 0; k < visits_.size(); ++k) {
+    visits_[k].place = places[(visits_[k].start + visits_[k].end) / 2];
+    visit_.resize(visits_[k].end, static_cast<int>(k));
+  }
 }
 
 std::vector<double> Path::spread_out(const Measure& measure) const {

@@ -28,6 +28,8 @@ class Path {
                        kPlaces = kPlacesOfSide * kPlacesOfSide;
 
   const std::vector<Visit>& visits() const { return visits_; }
+  // By window, the number of its visit.
+  const std::vector<int>& visit() const { return visit_; }
   // The windows that are left when every visit is cut to the ordinary length.
   std::vector<std::size_t> without_waiting() const;
 
@@ -45,7 +47,7 @@ class Path {
   const Waves waves_;
   // By axis and window, how far along the axis it lies, from 0 to 1.
   std::vector<std::vector<double>> shares_;
-  std::vector<int> cell_;
+  std::vector<int> cell_, visit_;
 };
 
 }  // namespace infobound::tuning

@@ -1,6 +1,7 @@
 #include "measures/tuning_shifts.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +11,11 @@ namespace infobound::tuning {
 namespace {
 
 using Numbers = std::vector<double>;
+
+// So many trains share one walk along the path.
+constexpr int kTrainsAtOnce = 8;
+using Trains = Eigen::Array<double, kTrainsAtOnce, 1>;
+using TrainsBy = Eigen::Array<double, kTrainsAtOnce, Eigen::Dynamic>;
 
 // Shifts hold their level for what comes round at least three times.
 constexpr int kSlowCosines = 6;
@@ -40,22 +46,14 @@ Numbers fast_part(Numbers series, int cosines) {
   return series;
 }
 
-// For each train, its largest standard score over the grids.
-Numbers largest_scores(const std::vector<Numbers>& spreads, std::size_t grids) {
-  const double trains = static_cast<double>(spreads.size());
-  Numbers scores(spreads.size(), -kInfinity);
-  for (std::size_t grid = 0; grid < grids; ++grid) {
-    double mean = 0, variance = 0;
-    for (const Numbers& own : spreads) mean += own[grid] / trains;
-    for (const Numbers& own : spreads) {
-      variance += std::pow(own[grid] - mean, 2) / trains;
-    }
+// For each train, its largest standard score. `spreads` is trains by grids.
+Eigen::ArrayXd largest_scores(const Eigen::ArrayXXd& spreads) {
+  Eigen::ArrayXd scores = Eigen::ArrayXd::Constant(spreads.rows(), -kInfinity);
+  for (Index grid = 0; grid < spreads.cols(); ++grid) {
+    const Eigen::ArrayXd own = spreads.col(grid) - spreads.col(grid).mean();
+    const double variance = own.square().mean();
     // Such a grid differs between shifts by rounding alone.
-    if (variance < 1e-12) continue;
-    for (std::size_t k = 0; k < spreads.size(); ++k) {
-      scores[k] =
-          std::max(scores[k], (spreads[k][grid] - mean) / std::sqrt(variance));
-    }
+    if (variance >= 1e-12) scores = scores.max(own / std::sqrt(variance));
   }
   return scores;
 }
@@ -90,35 +88,48 @@ class ShiftTest::Passes {
       for (int k = 0; k < cells(side); ++k) {
         coarse.push_back(k / side / 2 * (side / 2) + k % side / 2);
       }
-      stays = halved(stays, coarse);
+      stays = halved(stays, coarse, 0.0);
     }
   }
 
-  std::size_t grids() const { return weights_.size(); }
+  Index grids() const { return static_cast<Index>(weights_.size()); }
 
-  // By grid. `running` holds the sums of the series before each row.
-  Numbers spreads(const double* running) const {
-    Numbers sums(stays_.size()), result;
-    double before = *running, total = 0, scatter = 0, with_stay = 0;
+  // By grid. Each of `running` holds the sums of a train before each row.
+  TrainsBy spreads(
+      const std::array<const double*, kTrainsAtOnce>& running) const {
+    const auto sums_before = [&](int row) {
+      Trains own;
+#pragma GCC unroll 8
+      for (int k = 0; k < kTrainsAtOnce; ++k) own[k] = running[k][row];
+      return own;
+    };
+    const Trains zeros = Trains::Zero();
+    std::vector<Trains> sums(stays_.size(), zeros);
+    Trains before = sums_before(0), scatter = zeros, with_stay = zeros;
     for (const Pass& pass : passes_) {
-      const double sum = pass.weight * (running[pass.end] - before);
-      before = running[pass.end];
+      const Trains after = sums_before(pass.end),
+                   sum = pass.weight * (after - before);
+      before = after;
       sums[pass.cell] += sum;
-      total += sum;
       scatter += sum * sum;
       with_stay += sum * pass.stay;
     }
-    const double mean = total / time_;
+    Trains mean = zeros;
+    for (const Trains& sum : sums) mean += sum / time_;
     scatter += mean * (mean * stay_squares_ - 2 * with_stay);
     for (std::size_t k = 0; k < sums.size(); ++k) sums[k] -= mean * stays_[k];
-    for (std::size_t grid = 0; grid < grids(); ++grid) {
-      double squares = 0;
+    TrainsBy result(kTrainsAtOnce, grids());
+    for (Index grid = 0; grid < grids(); ++grid) {
+      Trains squares = zeros;
       for (std::size_t k = 0; k < sums.size(); ++k) {
-        squares += weights_[grid][k] * sums[k] * sums[k];
+        squares += weights_[grid][k] * sums[k].square();
       }
       // The cube root of a sum of squares is close to normal.
-      result.push_back(std::cbrt(squares / std::max(scatter / time_, 1e-9)));
-      sums = halved(sums, coarser_[grid]);
+      result.col(grid) =
+          (squares / (scatter / time_).max(1e-9)).unaryExpr([](double x) {
+            return std::cbrt(x);
+          });
+      sums = halved(sums, coarser_[grid], zeros);
     }
     return result;
   }
@@ -132,8 +143,11 @@ class ShiftTest::Passes {
 
   int cells(int side) const { return is_map_ ? side * side : side; }
 
-  static Numbers halved(const Numbers& sums, const std::vector<int>& coarser) {
-    Numbers coarse(coarser.back() + 1);
+  template <typename Sum>
+  static std::vector<Sum> halved(const std::vector<Sum>& sums,
+                                 const std::vector<int>& coarser,
+                                 const Sum& zero) {
+    std::vector<Sum> coarse(coarser.back() + 1, zero);
     for (std::size_t k = 0; k < sums.size(); ++k) coarse[coarser[k]] += sums[k];
     return coarse;
   }
@@ -156,6 +170,7 @@ ShiftTest::ShiftTest(const Path& path, Numbers shifts, bool steady,
       side_(path.is_map() ? kCellsOfMap : kCellsOfLine),
       is_map_(path.is_map()),
       cell_(path.cells_of_side(side_)) {
+  std::sort(shifts_.begin(), shifts_.end());
   for (const Path::Visit& visit : path.visits()) {
     weight_.resize(visit.end, steady ? 1 : 1 - visit.waiting);
   }
@@ -181,17 +196,21 @@ double ShiftTest::p_value(const Numbers& residuals) const {
     running[k + 1] = running[k] + series[k < n ? k : k - n];
   }
   const Passes passes(*this, windows);
-  std::vector<Numbers> spreads = {passes.spreads(running.data())};
-  for (const double shift : shifts_) {
+  // The first train is the observed one, which also fills the last batch.
+  const Index trains = static_cast<Index>(shifts_.size()) + 1;
+  Eigen::ArrayXXd spreads(trains + kTrainsAtOnce, passes.grids());
+  for (Index first = 0; first < trains; first += kTrainsAtOnce) {
     context_.checkpoint();
-    spreads.push_back(
-        passes.spreads(&running[static_cast<std::size_t>(shift * n)]));
+    std::array<const double*, kTrainsAtOnce> starts;
+    for (Index k = first; k < first + kTrainsAtOnce; ++k) {
+      const double shift = k > 0 && k < trains ? shifts_[k - 1] : 0;
+      starts[k - first] = &running[static_cast<std::size_t>(shift * n)];
+    }
+    spreads.middleRows<kTrainsAtOnce>(first) = passes.spreads(starts);
   }
-  const Numbers scores = largest_scores(spreads, passes.grids());
-  const auto reaches = [&](double score) { return score >= scores[0] - 1e-7; };
-  return static_cast<double>(
-             std::count_if(scores.begin(), scores.end(), reaches)) /
-         static_cast<double>(scores.size());
+  const Eigen::ArrayXd scores = largest_scores(spreads.topRows(trains));
+  return static_cast<double>((scores >= scores[0] - 1e-7).count()) /
+         static_cast<double>(trains);
 }
 
 }  // namespace infobound::tuning

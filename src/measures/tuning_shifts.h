@@ -32,7 +32,8 @@ class ShiftTest {
   class Passes;
 
   Context& context_;
-  const std::vector<double> shifts_;
+  // In order, so that those taken together read memory that is close.
+  std::vector<double> shifts_;
   const int cosines_, side_;
   const bool is_map_;
   // By window, its cell of the finest grid, and its weight.

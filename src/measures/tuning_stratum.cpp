@@ -55,22 +55,24 @@ Tracking::Tracking(const Sample& windows, Context& context)
       steady(!windows.timed) {}
 
 ResponseClasses::ResponseClasses(const std::vector<double>& responses,
+                                 const std::vector<std::size_t>& chosen,
                                  bool are_counts)
-    : counts(are_counts), of_window(responses.size(), -1) {
+    : counts(are_counts) {
   std::vector<double> known;
-  known.reserve(responses.size());
-  for (const double response : responses) {
-    if (!std::isnan(response)) known.push_back(response);
+  known.reserve(chosen.size());
+  used.reserve(chosen.size());
+  for (const std::size_t window : chosen) {
+    if (std::isnan(responses[window])) continue;
+    known.push_back(responses[window]);
+    used.push_back({static_cast<int>(window), 0});
   }
   if (known.empty()) return;
   const Cells cells(tally(known), std::vector<double>(known.size(), 1),
                     kMostClasses, Spacing::kFinerInTails);
   windows = Eigen::Map<const Vector>(cells.trials.data(), cells.size());
   values.setZero(cells.size());
-  auto own = cells.of_row.begin();
-  for (std::size_t window = 0; window < responses.size(); ++window) {
-    if (std::isnan(responses[window])) continue;
-    values[of_window[window] = *own++] += responses[window];
+  for (std::size_t k = 0; k < used.size(); ++k) {
+    values[used[k].own = cells.of_row[k]] += known[k];
   }
   values = values.cwiseQuotient(windows);
   const Scores normal = Ranks(cells.trials).normal();
@@ -102,7 +104,13 @@ struct StratumTuning::Candidate {
 StratumTuning::StratumTuning(const Tracking& tracking,
                              const ResponseClasses& classes, const Drift& drift,
                              Context& context)
-    : tracking_(tracking), classes_(classes), drift_(drift), context_(context) {
+    : tracking_(tracking),
+      classes_(classes),
+      drift_(drift),
+      context_(context),
+      plain_(count(tracking.rows, {})),
+      of_condition_(tracking.condition ? count(*tracking.condition_rows, {})
+                                       : Matrix()) {
   std::vector<Candidate> candidates;
   candidates.push_back(candidate(classes.score));
   untuned_ = std::move(candidates[0].probability);
@@ -129,25 +137,26 @@ StratumTuning::StratumTuning(const Tracking& tracking,
   measure(best);
 }
 
-Matrix StratumTuning::table(const Rows& rows,
-                            const VisitWeights& visits) const {
+Matrix StratumTuning::count(const Rows& rows,
+                            const std::vector<double>& by_visit) const {
   Matrix counts = Matrix::Zero(rows.size(), classes_.size());
-  std::size_t k = 0;
-  for (const Path::Visit& visit : tracking_.path.visits()) {
-    const double weight = visits.weights.empty() ? 1 : visits.weights[k++];
-    for (std::size_t window = visit.start; window < visit.end; ++window) {
-      const int own = classes_.of_window[window];
-      if (own >= 0) counts(rows.of_window[window], own) += weight;
-    }
+  for (const auto [window, own] : classes_.used) {
+    counts(rows.of_window[window], own) +=
+        by_visit.empty() ? 1 : by_visit[tracking_.path.visit()[window]];
   }
-  return counts / visits.dispersion;
+  return counts;
+}
+
+Matrix StratumTuning::table(const VisitWeights& visits) const {
+  if (visits.weights.empty()) return plain_ / visits.dispersion;
+  return count(tracking_.rows, visits.weights) / visits.dispersion;
 }
 
 VisitWeights StratumTuning::weigh(const TuningModel& model,
                                   const Parameters& at, bool tuned) const {
   if (tracking_.steady) return {};
-  const VisitResiduals residuals(tracking_.path, classes_.of_window,
-                                 model.rows(), model.predict(at));
+  const VisitResiduals residuals(tracking_.path, classes_.used, model.rows(),
+                                 model.predict(at));
   return tuned ? residuals.weights() : residuals.untuned_weights();
 }
 
@@ -156,7 +165,7 @@ Matrix StratumTuning::fit_condition(const Vector& score,
                                     Parameters& start) const {
   const Rows& rows = *tracking_.condition_rows;
   const TuningModel alone(rows, {}, score,
-                          table(rows, {drift_.effect_on_error, {}}), context_);
+                          of_condition_ / drift_.effect_on_error, context_);
   const ScaleNode best = survey_scales(alone, alone.untuned())
                              .simplest(rows.waves, kMostWavesOfCondition);
   const Vector sds = best.spectrum(rows.waves).cwiseSqrt();
@@ -180,13 +189,13 @@ StratumTuning::Candidate StratumTuning::candidate(const Vector& score) const {
   TuningModel model(
       tracking_.rows,
       tracking_.condition ? fit_condition(score, start) : Matrix(), score,
-      table(tracking_.rows, {}), context_);
+      plain_, context_);
   if (!tracking_.condition) start = model.untuned();
   Matrix untuned = model.predict(start).probability;
   // The stops rule the first level, and no longer the second.
-  model.set_counts(table(tracking_.rows, weigh(model, start, false)));
+  model.set_counts(table(weigh(model, start, false)));
   start = model.fit(start, Vector(), -kInfinity).parameters;
-  Matrix counts = table(tracking_.rows, weigh(model, start, false));
+  Matrix counts = table(weigh(model, start, false));
   return {std::move(model), std::move(start), std::move(untuned),
           std::move(counts)};
 }
@@ -212,8 +221,7 @@ void StratumTuning::measure(Candidate& best) {
   if (log_odds_ > kLeastLogOdds) {
     ScaleNode node = best.scales.best();
     const Vector spectrum = node.spectrum(tracking_.rows.waves);
-    model.set_counts(
-        table(tracking_.rows, weigh(model, node.parameters, true)));
+    model.set_counts(table(weigh(model, node.parameters, true)));
     node.parameters =
         model.learn_score(node.parameters, spectrum, classes_.step_variances());
     VisitWeights visits = weigh(model, node.parameters, true);
@@ -222,11 +230,11 @@ void StratumTuning::measure(Candidate& best) {
     dispersion = visits.dispersion =
         std::max(visits.dispersion,
                  std::pow(drift_.effect_on_error, logistic(-log_odds_)));
-    model.set_counts(table(tracking_.rows, visits));
+    model.set_counts(table(visits));
     best.scales = refine_scales(model, node);
     add_bounded_curves(model, best.scales);
   }
-  const Vector time = table(tracking_.rows, {}).rowwise().sum();
+  const Vector time = plain_.rowwise().sum();
   double weight = 0;
   for (const auto& [probability, node] : best.scales.typical()) {
     weight += probability;

@@ -29,16 +29,16 @@ struct Tracking {
 
 // Responses merged into classes.
 struct ResponseClasses {
-  // `responses` is by window, and is not a number where it is not to be used.
-  ResponseClasses(const std::vector<double>& responses, bool are_counts);
+  // `responses` is by window. Of the `chosen`, those that are numbers are used.
+  ResponseClasses(const std::vector<double>& responses,
+                  const std::vector<std::size_t>& chosen, bool are_counts);
 
   Index size() const { return values.size(); }
   // The prior variances of changes in the score's steps from class to class.
   Vector step_variances() const;
 
   const bool counts;
-  // By window, or -1.
-  std::vector<int> of_window;
+  std::vector<Classed> used;
   // By class: the windows, their mean response, and the score to start from.
   Vector windows, values, score;
 };
@@ -63,7 +63,8 @@ class StratumTuning {
  private:
   struct Candidate;
 
-  Matrix table(const Rows& rows, const VisitWeights& visits) const;
+  Matrix count(const Rows& rows, const std::vector<double>& by_visit) const;
+  Matrix table(const VisitWeights& visits) const;
   VisitWeights weigh(const TuningModel& model, const Parameters& at,
                      bool tuned) const;
   Matrix fit_condition(const Vector& score, Parameters& start) const;
@@ -77,6 +78,8 @@ class StratumTuning {
   const ResponseClasses& classes_;
   const Drift drift_;
   Context& context_;
+  // Rows by classes, with every window counted once.
+  const Matrix plain_, of_condition_;
   double log_bf_ = 0, log_odds_ = 0, worth_ = 0;
   Amounts amounts_;
   Matrix untuned_;

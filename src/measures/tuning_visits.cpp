@@ -15,19 +15,15 @@ constexpr double kLeastSpread = 1.0 / 1024, kMostSpread = 64;
 }  // namespace
 
 VisitResiduals::VisitResiduals(const Path& path,
-                               const std::vector<int>& classes,
+                               const std::vector<Classed>& windows,
                                const Rows& rows, const Prediction& prediction)
-    : visits_(path.visits()) {
-  for (const Path::Visit& visit : visits_) {
-    double residual = 0, variance = 0;
-    for (std::size_t window = visit.start; window < visit.end; ++window) {
-      if (classes[window] < 0) continue;
-      const int row = rows.of_window[window];
-      residual += prediction.score[classes[window]] - prediction.mean[row];
-      variance += prediction.variance[row];
-    }
-    residuals_.push_back(residual);
-    variances_.push_back(variance);
+    : visits_(path.visits()),
+      residuals_(visits_.size()),
+      variances_(visits_.size()) {
+  for (const auto [window, own] : windows) {
+    const int row = rows.of_window[window], visit = path.visit()[window];
+    residuals_[visit] += prediction.score[own] - prediction.mean[row];
+    variances_[visit] += prediction.variance[row];
   }
 }
 
@@ -90,7 +86,7 @@ double VisitResiduals::spread_of_stops(const std::vector<double>& residuals,
 VisitWeights VisitResiduals::weights_at(double dispersion,
                                         double spread) const {
   VisitWeights out = {dispersion, {}};
-  for (std::size_t k = 0; k < visits_.size(); ++k) {
+  for (std::size_t k = 0; spread > 0 && k < visits_.size(); ++k) {
     out.weights.push_back(1 /
                           (1 + spread * visits_[k].waiting * variances_[k]));
   }

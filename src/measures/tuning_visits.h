@@ -14,18 +14,22 @@
 
 namespace infobound::tuning {
 
+// A window that is in use, and the class of its response.
+struct Classed {
+  int window, own;
+};
+
 struct VisitWeights {
   // a, which is at least 1.
   double dispersion = 1;
-  // By visit, 1 / (1 + k V).
+  // By visit, 1 / (1 + k V); empty if they are all 1.
   std::vector<double> weights;
 };
 
 // The residuals of a prediction, summed over each visit.
 class VisitResiduals {
  public:
-  // `classes` is by window, and negative where it is not to be used.
-  VisitResiduals(const Path& path, const std::vector<int>& classes,
+  VisitResiduals(const Path& path, const std::vector<Classed>& windows,
                  const Rows& rows, const Prediction& prediction);
 
   // For a prediction that has the tuning.
