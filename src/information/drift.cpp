@@ -26,8 +26,10 @@ Tallied design_cells(const Sample& sample, bool fine) {
   // A cell needs a few trials, or nothing is left to vary within it.
   const double room = std::pow(sample.rows() / 4.0, is_map ? 0.5 : 1);
   const int coarse = std::clamp(static_cast<int>(room), 2, is_map ? 3 : 6);
-  const int parts =
-      std::clamp(static_cast<int>(room / coarse), 1, is_map ? 2 : 5);
+  // Tuning within a fine cell passes for drift, so a map has as many as the
+  // likelihood can take whole.
+  const int most = !is_map ? 5 : cells.size() == 1 ? 3 : 2;
+  const int parts = std::clamp(static_cast<int>(room / coarse), 1, most);
   for (const Measure& measure : sample.measured_stimulus) {
     const Cells own(tally(measure.values), sample.count,
                     coarse * (fine ? parts : 1), Spacing::kEven);

@@ -9,7 +9,8 @@
 namespace infobound {
 namespace {
 
-constexpr int kMostMeans = 80;
+// Enough for a map of 9 by 9.
+constexpr int kMostMeans = 81;
 constexpr std::size_t kMostStretches = 8;
 
 }  // namespace
