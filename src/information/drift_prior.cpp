@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <numeric>
 
 #include "support/special.h"
 
@@ -13,6 +15,9 @@ constexpr double kChanceOfNone = 0.25;
 // The whole numbers that log2(strength) may be, and its normal weights.
 constexpr int kWeakest = -7, kStrongest = 3;
 constexpr double kTypical = -2.5, kSpread = 2;
+// A signal that is sampled faster than it changes has hardly any noise of its
+// own in each sample. So a short memory may also have these.
+constexpr int kSmooth[] = {5, 7, 10};
 
 }  // namespace
 
@@ -29,11 +34,6 @@ DriftPrior::DriftPrior(const TimeBands& whole, bool short_memory)
              (std::pow(1 - rho, 2) + rho * std::pow(2 * std::sin(f / 2), 2));
     });
   }
-  std::vector<double> weights;
-  for (int power = kWeakest; power <= kStrongest; ++power) {
-    weights.push_back(-std::pow((power - kTypical) / kSpread, 2) / 2);
-  }
-  normalise_logs(weights);
 
   nodes_.push_back({0, 0, std::log(kChanceOfNone)});
   const double families = spectra_.size() > laws ? 2 : 1;
@@ -42,9 +42,17 @@ DriftPrior::DriftPrior(const TimeBands& whole, bool short_memory)
                       whole.variances(spectra_[k]).dot(whole.dimensions()));
     const double share = (1 - kChanceOfNone) / families /
                          (k < laws ? laws : spectra_.size() - laws);
-    for (int power = kWeakest; power <= kStrongest; ++power) {
-      nodes_.push_back({static_cast<Index>(k), std::ldexp(1, power),
-                        std::log(share * weights[power - kWeakest])});
+    std::vector<int> powers(kStrongest - kWeakest + 1);
+    std::iota(powers.begin(), powers.end(), kWeakest);
+    if (k >= laws) powers.insert(powers.end(), kSmooth, std::end(kSmooth));
+    std::vector<double> weights;
+    for (const int power : powers) {
+      weights.push_back(-std::pow((power - kTypical) / kSpread, 2) / 2);
+    }
+    normalise_logs(weights);
+    for (std::size_t j = 0; j < powers.size(); ++j) {
+      nodes_.push_back({static_cast<Index>(k), std::ldexp(1, powers[j]),
+                        std::log(share * weights[j])});
     }
   }
 }
