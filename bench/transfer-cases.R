@@ -48,6 +48,30 @@ driven <- function(memory, slope) {
   })
 }
 
+#' A signal that is a curve of a white one, plus noise of variance 1
+#'
+#' @param curve Function.
+curved <- function(curve) {
+  x <- seq(-5, 5, 0.02)
+  joint <- dnorm(x) * dnorm(outer(curve(x), seq(-10, 35, 0.05), `-`))
+  joint <- pmax(joint / sum(joint), 1e-100)
+  truth <- sum(joint * log2(joint / outer(rowSums(joint), colSums(joint))))
+  function() {
+    a <- matrix(rnorm(trials * bins), trials)
+    units <- list(a = a, b = curve(delayed(a, 2)) + rnorm(trials * bins))
+    list(units = units, truth = truth, signals = TRUE)
+  }
+}
+
+#' Two units that follow one rhythm, at phases 54 degrees apart
+#'
+#' @param period Number of bins.
+out_of_phase <- function(period) {
+  phase <- outer(runif(trials, 0, 2), 2 * 1:bins / period, `+`)
+  own <- \(shift) unlinked(0.2 * (1 + 0.6 * cospi(phase + shift)))$units$a
+  list(units = lapply(c(a = 0.3, b = 0), own), truth = 0)
+}
+
 gain <- function() exp(0.5 * pmin(rnorm(trials), 2.5))
 course <- matrix(exp(2 * exp(-(1:bins - 20)^2 / 60)), trials, bins, TRUE)
 slow <- function(memory) exp(0.6 * smooth_noise(trials, bins, memory))
@@ -124,11 +148,7 @@ cases <- list(
     phase <- outer(runif(trials, 0, 2), 1:bins / 8, `+`)
     unlinked(0.2 * (1 + 0.6 * cospi(phase)))
   },
-  "Rhythm of 25 bins, phases apart" = \() {
-    phase <- outer(runif(trials, 0, 2), 1:bins / 12.5, `+`)
-    own <- \(shift) unlinked(0.2 * (1 + 0.6 * cospi(phase + shift)))$units$a
-    list(units = lapply(c(a = 0.3, b = 0), own), truth = 0)
-  },
+  "Rhythm of 25 bins, phases apart" = \() out_of_phase(25),
   "Shared latency, response of sd 3 bins" = \() unlinked(jittered(3)),
   "The same, of sd 1.5 bins" = \() unlinked(jittered(1.5)),
   "Signals, each smooth" = \() {
@@ -145,6 +165,10 @@ cases <- list(
       for (t in 2:bins) counts[, t] <- counts[, t] + 0.9 * counts[, t - 1]
       counts + rnorm(length(counts), 0, 0.2)
     }))
-  }
+  },
+  "Rhythm of 8 bins, phases apart" = \() out_of_phase(8),
+  "Curved: a threshold" = curved(\(a) 2 * pmax(a, 0)),
+  "Curved: a square" = curved(\(a) a^2),
+  "Curved: a sine" = curved(\(a) 2 * sin(3 * a))
 )
 # nolint end

@@ -38,7 +38,7 @@ accuracy <- function(case, minutes) {
     fit <- mi_tuning(made$spikes, samples, kind$variable)
     data.frame(
       truth = made$truth, own = fit$bits_per_spike, sd = fit$bits_per_spike_sd,
-      peak = fit$peak_rate / made$peak,
+      peak = fit$peak_rate / made$peak, log_bf = fit$log_bf,
       binned = binned_skaggs(made$spikes, samples, kind$variable)
     )
   })
@@ -49,6 +49,7 @@ accuracy <- function(case, minutes) {
     rmse = percent(sqrt(mean(error(runs$own)^2))),
     covered = percent(mean(abs(runs$own - runs$truth) < 1.96 * runs$sd)),
     peak = percent(mean(runs$peak) - 1),
+    found = percent(mean(runs$log_bf > log(10))),
     binned_bias = percent(mean(error(runs$binned)))
   )
 }

@@ -12,10 +12,10 @@ namespace {
 constexpr int kMostSteps = 50, kMostHalvings = 20;
 // The target's margin is held by this many of its scores.
 constexpr int kMarginScores = 7;
-// Ridges keep the parameters finite where a table needs an empty cell. Those of
-// curved scores are larger, since their noise would otherwise pass for a tight
-// coupling where the straight one is strong.
-constexpr double kRidge = 1e-5, kCurvedRidge = 0.01;
+// Ridges keep the parameters finite where a table needs an empty cell. All but
+// the largest correlation have a larger one, since their noise would otherwise
+// pass for a tight coupling where that one is strong.
+constexpr double kRidge = 1e-5, kLesserRidge = 0.01;
 
 // P(y | x) is Q(y) exp(u(x)' theta v(y)), normalised. The first of u is 1, and
 // holds the target's margin.
@@ -28,11 +28,14 @@ class Table {
     const Matrix scores = polynomials(source.values, p_, correlations.rows());
     u_ = Matrix::Ones(p_.size(), scores.cols() + 1);
     u_.rightCols(scores.cols()) = scores;
+    Index row = 0, column = 0;
+    correlations.cwiseAbs().maxCoeff(&row, &column);
     for (Index a = 0; a < u_.cols(); ++a) {
       for (Index b = 0; b < v_.cols(); ++b) {
         if (a > 0 && b >= correlations.cols()) break;
+        const bool lesser = a > 0 && (a - 1 != row || b != column);
         terms_.push_back({a, b, a > 0 ? correlations(a - 1, b) : 0,
-                          a > 0 && a + b > 1 ? kCurvedRidge : kRidge});
+                          lesser ? kLesserRidge : kRidge});
       }
     }
   }

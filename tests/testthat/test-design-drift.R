@@ -131,7 +131,6 @@ test_that("one steady run each keeps its amount, but not its certainty", {
   )
 })
 
-
 test_that("bleaching does not pass for tuning, however strong", {
   withr::local_seed(9)
   stimulus <- rep(c("a", "b"), each = 10, times = 3)

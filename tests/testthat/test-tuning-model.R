@@ -155,3 +155,38 @@ test_that("a signal's level and its spread can have different curves", {
   expect_close(fit$estimate, truth, 0.03)
   expect_close(tuning_curves(fit)$rate, means, 0.15)
 })
+
+test_that("steady tuning does not pass for drift in a short session", {
+  withr::local_seed(11)
+  samples <- run_track(120)
+  samples$y <- abs(cumsum(0.23 + rnorm(6000, 0, 0.2)) %% 200 - 100)
+  fit_of <- function(rate, variable) {
+    spikes <- do.call(rbind, lapply(1:6, \(unit) fire_at(samples, rate, unit)))
+    lapply(c(allowed = FALSE, steady = TRUE), function(independent) {
+      mi_tuning(spikes, samples, variable, independent = independent)
+    })
+  }
+  line <- fit_of(place_field(samples$x), ~x)
+  map <- fit_of(
+    place_field(samples$x) * place_field(samples$y, 40) / 30, ~ x + y
+  )
+  for (fit in list(line, map)) {
+    expect_gt(median(fit$allowed$log_bf / fit$steady$log_bf), 0.25)
+    expect_gt(median(fit$allowed$n_effective), 3000 / 2)
+  }
+})
+
+test_that("a clean calcium trace is not tuned by its own memory", {
+  withr::local_seed(12)
+  samples <- run_track(120)
+  samples$y <- abs(cumsum(0.23 + rnorm(6000, 0, 0.2)) %% 200 - 100)
+  time <- samples$time[5 * 1:1200]
+  rates <- c(rep(list(1), 6), list(place_field(samples$x[5 * 1:1200]) / 4))
+  traces <- do.call(rbind, Map(function(unit, rate) {
+    calcium <- stats::filter(rpois(1200, rate / 10), 0.93, "recursive")
+    data.frame(unit, time, value = c(calcium) + rnorm(1200, 0, 0.05))
+  }, 1:7, rates))
+  fit <- mi_tuning(traces, samples, ~ x + y)
+  expect_lt(mean(fit$estimate[1:6]), 0.05)
+  expect_equal(fit$log_bf > log(10), 1:7 == 7)
+})

@@ -35,11 +35,28 @@ test_that("flat and silent units have no information", {
   expect_identical(tuning$bits_per_spike[3], NA_real_)
 })
 
-test_that("a window's information agrees with bbmi() on the same counts", {
+test_that("a window pairs its count with the sample at its middle", {
   count <- tabulate(ceiling(spikes$time[spikes$unit == "a"] * 10), 1200)
-  fit <- bbmi(count, continuous(samples$x[5 * 1:1200 - 2]))
-  own <- mi_tuning(spikes, samples, ~x, width = 0.1)
-  expect_close(own$estimate[1], fit$estimate, fit$sd / 2)
+  middles <- samples[5 * 1:1200 - 2, ]
+  binned <- data.frame(unit = "a", time = rep(middles$time, count))
+  expect_equal(
+    tidy(mi_tuning(spikes, samples, ~x, width = 0.1))[1, ],
+    tidy(mi_tuning(binned, middles, ~x))
+  )
+})
+
+test_that("a window's information agrees with bbmi() on the same counts", {
+  withr::local_seed(6)
+  # The two models differ, but by much less than the error of either.
+  both <- replicate(12, {
+    own <- fire_at(samples, place_field(samples$x))
+    count <- tabulate(ceiling(own$time * 10), 1200)
+    fit <- bbmi(count, continuous(samples$x[5 * 1:1200 - 2]), draws = 0)
+    c(mi_tuning(own, samples, ~x, width = 0.1)$estimate, fit$estimate, fit$sd)
+  })
+  apart <- (both[1, ] - both[2, ]) / both[3, ]
+  expect_lt(abs(mean(apart)), 1 / 4)
+  expect_lt(max(abs(apart)), 1 / 2)
 })
 
 test_that("angles wrap, and a map has its peak in the right place", {
@@ -109,10 +126,30 @@ test_that("an NWB file's spikes, positions and observed times are used", {
   read <- mi_tuning(read_spike_times(path), read_nwb_series(path), ~x)
   plain <- mi_tuning(data.frame(unit = 0, time), samples[1:3000, ], ~x)
   expect_equal(read$seconds, 60)
-  # The grid is laid over all of the tracking, and so differs a little.
-  expect_close(
-    read$bits_per_spike, plain$bits_per_spike, plain$bits_per_spike_sd / 5
-  )
+  # The peak is read at points that all of a session's units share.
+  same <- setdiff(names(tidy(read)), "peak_rate")
+  expect_equal(tidy(read)[same], tidy(plain)[same])
+  expect_equal(read$peak_rate, plain$peak_rate, tolerance = 0.01)
+})
+
+test_that("units that were observed at different times keep their own rows", {
+  skip_if_not_installed("hdf5r")
+  trains <- split(spikes$time, spikes$unit)[c("a", "flat", "a")]
+  ends <- c(60, 120, 60)
+  trains <- Map(\(time, end) sort(time[time < end]), trains, ends)
+  trains[[3]] <- trains[[3]][c(TRUE, FALSE)]
+  read <- read_spike_times(nwb_file(list(
+    id = 0:2, spike_times = unlist(trains, use.names = FALSE),
+    spike_times_index = cumsum(unname(lengths(trains))),
+    obs_intervals = unname(rbind(0, ends)), obs_intervals_index = 1:3
+  )))
+  fit <- mi_tuning(read, samples, ~x, lag = c(0, 0.2))
+  expect_equal(fit$seconds, rep(ends, each = 2) - c(0, 0.2))
+  alone <- mapply(function(time, end) {
+    own <- samples[samples$time < end, ]
+    mi_tuning(data.frame(unit = 1, time), own, ~x)$log_bf
+  }, trains, ends)
+  expect_equal(fit$log_bf[fit$lag == 0], unname(alone))
 })
 
 test_that("shifts follow the seed on any number of threads", {
