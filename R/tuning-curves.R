@@ -1,27 +1,33 @@
 #' Tuning curves and maps, and summaries of them
 #'
-#' `tuning_curves()` gives the posterior of each unit's rate from [mi_tuning()].
-#' `plot()` draws each curve with its band, or each map beside its sd.
+#' Where does each unit fire, and how sure is that? `tuning_curves()` gives the
+#' rates that [mi_tuning()] fitted, with their uncertainty. `plot()` draws each
+#' curve with its credible band, or each map beside a map of its standard
+#' deviation (sd). `summary()` says which units are tuned, and where they peak.
 #'
-#' A curve has up to 100 points, which are closer where more time was spent. It
-#' has none where the variable never went. A map has up to 32 by 32 squares of
-#' equal size, fewer for a short session, and those that were never visited are
-#' missing. These only report the fit, and change no estimate. With several
-#' lags, `plot()` draws each unit at the one with most information.
+#' A curve is reported at up to 100 points, which lie closer together where more
+#' time was spent. It has no points where the variable never went. A map has up
+#' to 32 by 32 squares of equal size, or fewer for a short session, and squares
+#' that were never visited are `NA`. These points and squares only report the
+#' fit, and have no effect on the information. With several lags, `plot()` draws
+#' each unit at the lag that has the most information.
 #'
 #' @param x,object A result of [mi_tuning()].
-#' @param unit The names of units. By default all of them or, for `plot()`, the
-#'   6 curves or 3 maps with most information. It draws at most 16 panels.
+#' @param unit Vector of units' names. The default is all the units or, for
+#'   `plot()`, the 6 curves or 3 maps with the most information. A plot has at
+#'   most 16 panels.
 #' @param alpha Number between 0 and 1: the false discovery rate.
 #' @param ... For `plot()`, graphical arguments. For `print()`, those of
 #'   [print.data.frame()].
 #' @return `tuning_curves()` gives a data frame with a row for each unit, lag
-#'   and point: `unit`; the variables; `rate` in spikes per second, with its
-#'   `sd`, `conf_low` and `conf_high`; the `seconds` spent there; and `lag`.
+#'   and point. It has the `unit`, the variables, the `rate` in spikes per
+#'   second with its `sd` and credible interval (`conf_low` and `conf_high`),
+#'   the `seconds` spent at that point, and the `lag`.
 #'
-#' `summary()` gives each unit's peak and where it is, and whether the unit is
-#' `tuned`: `p_adjusted` is at most `alpha` or, without shifts, the Bayes factor
-#' is over 10. `tidy()` gives a plain data frame, and `glance()` one row.
+#' `summary()` gives each unit's peak rate, where the peak is, and whether the
+#' unit is `tuned`. A unit is tuned if its `p_adjusted` is at most `alpha` or,
+#' without shifts, if its Bayes factor is over 10. `tidy()` gives the result as
+#' a plain data frame, and `glance()` gives one row of settings.
 #' @examples
 #' set.seed(1)
 #' samples <- data.frame(time = seq(0, 60, by = 0.02))

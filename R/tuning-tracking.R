@@ -208,7 +208,7 @@ spike_window_index <- function(time, spans, windows) {
 
 #' Which windows lie wholly within a unit's observed intervals?
 #'
-#' @param observed Data frame of `start` and `end`, or `NULL` for always.
+#' @param observed List of `start` and `end`, or `NULL` for always.
 #' @inheritParams spike_window_index
 #' @noRd
 observed_windows <- function(observed, windows) {

@@ -115,10 +115,11 @@ check_lags_in_track <- function(lags, n_units, track, call) {
 #' @inheritParams observed_windows
 #' @noRd
 lagged_windows <- function(track, lag, observed = NULL) {
-  within <- function(spans) {
-    observed_windows(if (!is.null(spans)) lapply(spans, `-`, lag), track$windows)
+  inside <- function(spans) {
+    moved <- if (!is.null(spans)) lapply(spans, `-`, lag)
+    observed_windows(moved, track$windows)
   }
-  within(observed) & within(if (lag != 0) track$filmed)
+  inside(observed) & inside(if (lag != 0) track$filmed)
 }
 
 #' A unit's `responses` by window, and how many of its rows they use

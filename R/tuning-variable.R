@@ -124,7 +124,8 @@ tracked_columns <- function(read, rows, call) {
 tracked_sample <- function(track, kept, place, about) {
   columns <- lapply(track$columns, `[`, kept)
   periods <- track$column_periods
-  columns[names(periods)] <- Map(on_unit_scale, columns[names(periods)], periods)
+  measured <- names(periods)
+  columns[measured] <- Map(on_unit_scale, columns[measured], periods)
   core_sample(
     columns, sign(periods), place - 1L,
     timed = !about$independent, n = length(kept)

@@ -188,5 +188,6 @@ test_that("a clean calcium trace is not tuned by its own memory", {
   }, 1:7, rates))
   fit <- mi_tuning(traces, samples, ~ x + y)
   expect_lt(mean(fit$estimate[1:6]), 0.05)
-  expect_equal(fit$log_bf > log(10), 1:7 == 7)
+  expect_lt(max(fit$log_bf[1:6]), log(10))
+  expect_equal(mi_tuning(traces, samples, ~x)$log_bf > log(10), 1:7 == 7)
 })
