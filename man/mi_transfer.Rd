@@ -50,7 +50,7 @@ recorded span.}
 \item{permutations}{Whole number of permutations.}
 
 \item{stimulus}{What is given of each trial, as in \code{\link[=bbmi_scan]{bbmi_scan()}}. A measured
-quantity is cut into cells of about 12 trials. \code{NULL} gives
+quantity is cut into groups of about 12 trials. \code{NULL} gives
 nothing, and is the default if the trials have no labels.}
 
 \item{time_course}{Flag: is the time in the trial given? That needs repeated
@@ -92,124 +92,158 @@ A data frame of class \code{mi_transfer}, with a row for each pair and
 lag:
 \itemize{
 \item \code{from}, \code{to} and \code{lag}.
-\item \code{estimate}, \code{sd}, \code{conf_low} and \code{conf_high}, in bits a bin: divide by
-\code{width} for bits a second.
-\item \code{log_bf}, against no transfer.
-\item \code{correlation}: that of the two counts given the conditions, which is
-negative for inhibition. It can be 0 if the coupling changes its sign.
-\item \code{n}, the bins compared, and \code{n_effective}, what they are worth.
-\item \code{blocks}: the most that a stimulus's trials were cut into for drift.
-\item With permutations: \code{p_value}, \code{p_adjusted} and \code{null}, the pair's mean
-estimate under permutations, at up to four of its lags.
+\item \code{estimate}, with its \code{sd} and its credible interval, \code{conf_low} and
+\code{conf_high}. They are in bits a bin; divide by \code{width} for bits a second.
+\item \code{log_bf}: the log Bayes factor for transfer.
+\item \code{correlation}: that of the two counts, once all that is given has been
+removed. It is negative for inhibition, and can be 0 if the coupling
+changes its sign.
+\item \code{n}: the number of bins compared. \code{n_effective} is how many independent
+bins they are worth.
+\item \code{blocks}: the largest number of blocks that a stimulus's trials were cut
+into because of drift.
+\item With permutations, also \code{p_value}, \code{p_adjusted} and \code{null}. The last is the
+pair's mean estimate after a permutation, taken at up to four of its lags.
 }
 
-\code{summary()} gives each pair's row at its best lag, and says if it is
-\code{significant}. Without permutations, that means a Bayes factor above
-\code{1 / alpha} times the number of lags. \code{plot()} draws transfer against lag for
-up to four pairs, and otherwise, or with one lag, a map of sources by targets
-at each pair's best lag.
+\code{summary()} gives each pair's row at its best lag, and says whether it is
+\code{significant}. Without permutations, that means a Bayes factor above the
+number of lags divided by \code{alpha}. \code{plot()} draws transfer against lag for up
+to four pairs. With more pairs, or only one lag, it draws a map of sources by
+targets, with each pair at its best lag.
 }
 \description{
-Estimates transfer entropy between units that were recorded together: the
-information that the source's count, one \code{lag} earlier, carries about the
-target's count in a bin, given the target's own past. By default the stimulus
-and the time in the trial are given too, so that units which only respond to
-the same stimulus, one later than the other, show none. Nor do units that
-only share a slowly changing rate. For signals, read "value" for "count".
+\code{mi_transfer()} estimates transfer entropy between units that were recorded
+together. It cuts each trial into bins, and asks how much the spike count of
+one unit, the source, tells about the count of another, the target, one \code{lag}
+later. Only what the target's own past does not already tell is counted. For
+signals, read "value" wherever this page says "count".
 }
 \details{
-Each bin is compared only with bins that have the same stimulus, the same
-time and about the same count of the target in the bin before, in other
-trials. So the time course of the response needs no model, however sharp it
-is. The exact count in that bin, and those in the rest of \code{history}, are
-then taken out of both units by regression. With fewer than 24 trials of a
-stimulus, a signal's last bin is given by regression alone. Raise \code{history}
-if the target remembers more than its last bin, as bursts and rhythms do.
-
-The coupling need not be the same in all bins. The estimate averages over
-several forms of it, each weighted by its evidence: one that is straight,
-one that is curved, and straight ones that differ with the stimulus, the
-target's last bin, its usual rate at that time, or the other conditions. So
-a source may excite under one stimulus and inhibit under another. Where the
-bins of a trial depend on each other, they count as fewer.
-
-Every lag uses the same bins of the target: those that start at least the
-longest lag, and \code{history}, after the start of \code{window}. A bin is used only
-where all the units concerned were recorded.
-
-Transfer is prediction, and not proof of a connection. A quick input that
-reaches one unit before the other gives it too, unless that input is \code{given}.
-A source that fires in bursts, or a smooth signal, also shows some at the
-lags beside the true one, and in the reverse direction unless \code{history}
-covers its memory.
-
-Some couplings read too low. One that is sharply curved, such as a square,
-can read half its amount, and one that rises and falls more than once reads
-less still. One of several bits can lose a third, because responses are read
-in at most 32 levels. With 5 to 10 trials of a stimulus, a strong coupling
-between large counts can lose up to a third too.
+Anything that is treated as already known is said to be \emph{given}. By default
+the stimulus and the time in the trial are given, besides the target's past.
+So two units show no transfer if they merely respond to the same stimulus,
+one later than the other. Nor do units that merely share a slowly changing
+rate.
 }
+\section{Reading the result}{
+
+\code{estimate} is the transfer, in bits a bin. \code{log_bf} is the natural log of the
+Bayes factor for some transfer against none (see \link{infobound-glossary}), and
+\code{correlation} says whether the source excites or inhibits. \code{summary()} picks
+each pair's best lag, and says whether its transfer is significant.
+
+Transfer shows that one unit predicts another, which does not prove a
+connection. A quick input that reaches one unit before the other also gives
+transfer, unless that input is named in \code{given}. A source that fires in
+bursts, or is a smooth signal, shows some transfer at the lags beside the
+true one. It also shows some in the reverse direction, unless \code{history} is as
+long as its memory.
+}
+
+\section{Method}{
+
+Each bin is compared only with bins of other trials that have the same
+stimulus, the same time, and about the same count of the target in the bin
+before. So the time course of the response needs no model, however sharp it
+is. Regression then removes from both units what is explained by the target's
+exact count in that bin, and in the rest of its \code{history}. For a signal with
+fewer than 24 trials of a stimulus, the bin before is handled by regression
+alone. Raise \code{history} if the target remembers more than its last bin, as it
+does if it bursts or has a rhythm.
+
+The way in which the target depends on the source is called the coupling. The
+estimate averages over several forms of coupling, and weighs each by how well
+it explains the data. One form is a straight line and one is a curve. In the
+others, the slope of the line differs with the stimulus, the target's last
+bin, its usual rate at that time, or the other things that are given. So a
+source may excite under one stimulus and inhibit under another. If the bins
+of a trial depend on each other, they count as fewer bins.
+
+Every lag uses the same bins of the target. These begin once both the longest
+lag and \code{history} have passed since the start of \code{window}. A bin is used only
+if all the units concerned were recorded in it.
+}
+
 \section{Slow rates that units share}{
 
-Arousal, up and down states and rhythms raise the rates of many units at
-once, so that one unit's past predicts another with no link between them.
-Such rates make the units covary smoothly over many lags, with the source's
-future as well as its past, whereas a link acts from the past alone. So by
-default a smooth curve is fitted to the covariance at about 12 other lags on
-each side. What the past's curve gives at the lag in question is subtracted,
-as far as the future bears it out. The estimate, its interval and the tests
-all describe what is left.
+Arousal, up and down states, and rhythms raise the rates of many units at
+once. One unit's past then predicts another, with no link between them. Such
+a shared rate makes the target covary with the source over many lags, in the
+source's future as well as its past. A link acts from the past alone.
 
-This needs at least three bins in \code{window}, and works best with 20 or more.
-It cannot remove a shared rate that changes within a few bins, and the test
-then often finds a link. So choose bins short enough that a shared rhythm has
-12 or more in a cycle, and that a response whose latency varies in both units
-together lasts as many. Even then, if one unit follows the shared rate some
-bins before the other, a little of it can pass for a link.
+So by default a smooth curve is fitted to the covariance at about 12 other
+lags in the past, and another in the future. The value of the past's curve at
+the lag in question is subtracted, but only as far as the future's curve
+agrees with it. The estimate, its interval and the tests all describe what is
+left. This needs at least three bins in \code{window}, and works best with 20 or
+more.
 
-Broad links that run both ways look like a shared rate, and are removed in
-part: two smooth signals that excite each other can read less than half their
-transfer. \code{slow_rates = FALSE} keeps all that the source predicts.
+\strong{A shared rate that changes within a few bins cannot be removed, and the
+test then often finds a link where there is none.} So choose bins short
+enough that a shared rhythm has 12 or more of them in a cycle. If the latency
+of a response varies in both units together, the response should last as many
+bins. Even then, a little of a shared rate can pass for a link if one unit
+follows it some bins before the other.
+
+Links that run both ways over many lags look like a shared rate, and are
+partly removed. Two smooth signals that excite each other can then read less
+than half of their transfer. \code{slow_rates = FALSE} keeps everything that the
+source predicts.
 }
 
 \section{Other units}{
 
 If a drives b and b drives c, then a predicts c. With \code{given = "b"}, it no
-longer does. Each given unit's past is known bin by bin, as far back as the
-longest lag or \code{history}, whichever is longer. Raise \code{history} to cover the
-delays of a common driver. A unit is not given in the pairs that it is part
-of, so \code{given = x$units$unit} gives each pair all the other units.
+longer does. The past of each given unit is known bin by bin, as far back as
+the longest lag or \code{history}, whichever is longer. If a given unit drives
+both of a pair, raise \code{history} to cover its delays. A unit is not given in
+the pairs that it belongs to, so \code{given = x$units$unit} gives each pair all
+the other units.
 }
 
 \section{Tests}{
 
-Permutations exchange the source's whole trials within each stimulus, which
-keeps each unit's time course and its own dynamics. If \code{time_course} is
-\code{FALSE}, they shift the source's trials, laid end to end, around a circle.
-The statistic is the evidence for the best form of coupling, so the test
-finds whatever the estimate does. Permutations also break any shared rate,
-so the data and the permutations are each scaled by their own noise, and the
-test is approximate. \code{p_adjusted} is corrected over a pair's lags by the
-maximum. P-values follow \code{\link[=set.seed]{set.seed()}}, and none is above 1 over the Bayes
-factor.
+Each permutation exchanges the source's whole trials within each stimulus.
+That breaks any link, but keeps each unit's time course and its own dynamics.
+If \code{time_course} is \code{FALSE}, the source's trials are instead laid end to end
+and shifted round a circle. The test's statistic is the evidence for the best
+form of coupling, so it can find any coupling that the estimate can.
+
+Permutations also break any shared rate, which makes them less noisy than the
+data. So the data and the permutations are each scaled by their own noise,
+and the test is approximate. \code{p_adjusted} corrects for a pair's several lags,
+by comparing each with the largest statistic over the lags in each
+permutation. P-values follow \code{\link[=set.seed]{set.seed()}}, and none is reported as more than
+1 over the Bayes factor.
 }
 
 \section{Drift}{
 
-If the target's rate wanders from trial to trial, each stimulus's trials are
-halved into blocks of consecutive ones until it no longer does within them,
-or they would hold fewer than 4. The block is then given too. Drift within a
-trial is part of its time course.
+The target's rate may wander from trial to trial. If it does, the trials of
+each stimulus are cut into blocks of consecutive trials, and the block is
+given too. The blocks are halved until the rate is steady within them, or
+until they would hold fewer than 4 trials. Drift within a trial counts as
+part of the time course.
 }
 
 \section{Limits}{
 
-500,000 pairs, 1,000 lags, 2 million rows and 100,000 permutations. A trial
-has at most a million bins, and a session's trials 5 million together. The
-given units' pasts have at most 500 bins together. Those and the bins of
-\code{history}, times the session's bins, are at most 30 million. A pair with no
-two bins to compare has \code{NA} for its estimates. Pairs run on the
-\code{\link[future:plan]{future::plan()}} if you have set one.
+Some couplings read too low, although the test still finds them. A sharply
+curved one, such as a square, can lose a third to a half of its amount, and
+one that rises and falls more than once loses most of it. A coupling of
+several bits can lose a third, because responses are read in at most 32
+levels. With only 5 to 10 trials of a stimulus, a strong coupling between
+large counts can also lose up to a third.
+
+There may be up to 500,000 pairs, 1,000 lags, 2 million rows and 100,000
+permutations. A trial has at most a million bins, and all the trials of a
+session at most 5 million. The pasts of the given units have at most 500 bins
+in all. Those bins and the bins of \code{history}, multiplied by the bins of the
+session, may come to at most 30 million.
+
+A pair that has no two bins to compare gets \code{NA} for its estimates. Pairs run
+on your \code{\link[future:plan]{future::plan()}} if you have set one.
 }
 
 \examples{

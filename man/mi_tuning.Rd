@@ -31,18 +31,19 @@ variables.}
 \code{~ circular(heading, period = 360)} or \code{~ position | speed}. See
 \code{\link[=continuous]{continuous()}}.}
 
-\item{width}{Number: the windows' length in seconds. By default it is 0.04,
-or shorter if the variable would often cross 1/24 of its range in that
-time, as the phase of a rhythm does. The default is never under the usual
+\item{width}{Number: the length of a window, in seconds. The default is 0.04,
+or less if the variable would often cross 1/24 of its range in that time,
+as the phase of a rhythm does. The default is never less than the usual
 interval between the samples of the tracking or of a trace.}
 
-\item{shifts}{Whole number of circular shifts, or 0 for no test.}
+\item{shifts}{Whole number of shifts for the test, or 0 for no test.}
 
-\item{max_gap}{Number: tracked samples more than this many seconds apart have
-a gap between them. By default 0.25, or 3 usual intervals if longer.}
+\item{max_gap}{Number: tracked samples that are more than this many seconds
+apart have a gap between them. The default is 0.25, or three times the
+usual interval if that is longer.}
 
-\item{independent}{Flag: take the rate as steady apart from its tuning, and
-skip the allowance for drift and for long stops?}
+\item{independent}{Flag: assume that the rate is steady apart from its
+tuning, and make no allowance for drift or for long stops?}
 
 \item{level}{Number between 0 and 1: the probability of the intervals.}
 
@@ -61,120 +62,152 @@ variable.}
 A data frame of class \code{mi_tuning}, with a row for each \code{unit} and
 \code{lag}:
 \itemize{
-\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high}: the information in a window.
-\item \code{bits_per_second} and \code{bits_per_spike}, which has an sd and an interval of
-its own. A silent unit has no bits per spike.
+\item \code{estimate}: the information in one window, with its \code{sd} and the ends of
+its credible interval, \code{conf_low} and \code{conf_high}.
+\item \code{bits_per_second} and \code{bits_per_spike}: Skaggs's measures. The second has
+an sd and an interval of its own, and is \code{NA} for a silent unit.
 \item \code{log_bf}: the log Bayes factor for tuning.
-\item \code{p_value}, and \code{p_adjusted} for the false discovery rate over rows. They
-are \code{NA} without shifts.
+\item \code{p_value}, and \code{p_adjusted}, which controls the false discovery rate over
+the rows. Both are \code{NA} without shifts.
 \item \code{mean_rate} and \code{peak_rate}, in spikes per second.
-\item \code{seconds} and \code{n_spikes}: the time and spikes used. \code{n_left_out} counts the
-unit's other spikes.
-\item \code{n}, the windows used, and \code{n_effective}: those divided by
-the design effect of drift.
+\item \code{seconds} and \code{n_spikes}: the time and the spikes that were used.
+\code{n_left_out} counts the unit's other spikes.
+\item \code{n}: the number of windows used. \code{n_effective} is how many independent
+windows they are worth, given the drift that the unit seems to have.
 \item \code{lag}, in seconds.
 }
 
-A unit observed in fewer than 20 windows has no estimates.
+A unit that was observed in fewer than 20 windows has no estimates.
 }
 \description{
-For recordings without trials. Estimates each unit's tuning curve or map with
-its uncertainty, the information that its spikes carry, and Skaggs's bits per
-second and per spike. There are no bins or smoothing kernel to choose.
+Does a unit's firing depend on something that was tracked through the
+session, such as the animal's position, heading or speed? \code{mi_tuning()}
+answers this for recordings that have no trials. It estimates each unit's
+tuning curve or map, and how much its spikes tell about the variable. You
+need not choose bins or a smoothing kernel.
 }
-\details{
-The tracked time is cut into windows of \code{width}. Each pairs its spike count
-with the sample at its middle. The count's distribution follows a smooth
-curve of the variable, and the result is averaged over how fine and how deep
-that curve may be. Counts need not be Poisson. \code{vignette("methods")} has the
-model.
+\section{Reading the result}{
 
-\code{estimate} is the information in one window's count, so it grows with
-\code{width}. Skaggs's measure is its rate in the limit of short windows:
-the mean over tracked time of \verb{rate * log2(rate / mean rate)}, in bits per
-second, or that over the mean rate, in bits per spike. These are means over
-the posterior of the rates, so an untuned unit reads about 0, where a
-histogram reads high. The sds are approximate.
+To decide whether a unit is tuned, look at \code{log_bf}, the natural log of the
+Bayes factor for tuning (see \link{infobound-glossary}). A value above 2.3 means
+that the data favour tuning by more than 10 to 1. If you need a p-value, set
+\code{shifts}.
 
-Unless \code{independent}, the rate may wander. If it also differs from one long
-stop to the next, each stop counts as about one visit to its place.
+The amount of tuning comes in two forms. The tracked time is cut into short
+windows, and \code{estimate} is the information that the spike count in one
+window carries about the variable. It therefore grows with \code{width}.
+\code{bits_per_second} is Skaggs's measure, which does not depend on a window. It
+is the mean over the tracked time of \verb{rate * log2(rate / mean rate)}.
+Dividing it by the mean rate gives \code{bits_per_spike}.
+
+Each amount is averaged over all the curves that could have given the spikes,
+the flat one included. So an untuned unit reads about 0, whereas a histogram
+would read too high. The standard deviations (sds) are approximate.
 }
+
+\section{Method}{
+
+Each window pairs its spike count with the tracked sample at its middle. The
+distribution of the count follows a smooth curve of the variable, and need
+not be Poisson. The result is averaged over how detailed and how deep that
+curve may be. \code{vignette("methods")} gives the model.
+
+A rate that rises for a while, for some other reason, can look like tuning to
+wherever the animal was at the time. Such a wandering rate is called drift,
+and the Bayes factor allows for it. Even a steady unit has a smaller \code{log_bf}
+as a result, because drift remains a rival explanation of its spikes.
+Likewise, if the rate differs from one long stop to the next, each stop
+counts as about one visit to its place. \code{independent = TRUE} turns off both
+allowances.
+}
+
 \section{Conditions}{
 
 An animal runs fast in some places and rests in others, so a speed cell can
-look like a place cell. \code{~ position | speed} asks what is left once speed is
-known. \code{estimate}, \code{log_bf} and the test are then of that remainder.
+look like a place cell. The formula \code{~ position | speed} asks what the spikes
+tell about position once speed is known. Here speed is the condition, and
+\code{estimate}, \code{log_bf} and the test all describe what it leaves unexplained.
 
-A measured condition, such as speed, scales the curve and does not move it.
-The curve is what the unit would do if the condition were spread alike at
-every point, and Skaggs's measures are of that curve. So a place cell keeps
-its bits per spike, while its \code{estimate} loses what speed tells about place.
-Smooth a noisy condition first, because its noise hides part of its effect.
+A condition that is measured, such as speed, is taken to scale the curve
+without moving it. The reported curve shows what the unit would do if the
+animal had the same mix of speeds at every place, and Skaggs's measures come
+from that curve. So a place cell keeps its bits per spike, although its
+\code{estimate} loses whatever speed already tells about place. Smooth a noisy
+condition first, because its noise hides part of its effect.
 
-Each label of a condition, such as the direction of running, has a curve of
-its own. The information is the mean over labels, and so is the curve that is
-reported. Factors, text, logicals and numbers with at most 10 values are
-labels.
+A condition can also be a label, such as the direction of running. Each label
+then has a curve of its own, and the reported information and curve are means
+over the labels. Factors, text, logical values, and numbers with at most 10
+different values are read as labels.
 }
 
 \section{Lags}{
 
-A positive \code{lag} pairs each response with the variable, and any condition,
-that much earlier. Time that a lag moves past an end of the samples, or into
-a gap between them, is left out. \code{p_adjusted} corrects over all units and
-lags together.
+A positive \code{lag} pairs each response with the variable, and any condition, as
+they were that many seconds earlier. Time is left out if a lag moves it past
+an end of the samples, or into a gap between them. \code{p_adjusted} corrects for
+all the units and lags together.
 }
 
 \section{Tracking}{
 
-Samples may be irregular. Each stands for the time up to half way to its
-neighbours. Time in a gap, or that belongs to a missing sample, is left out
-with its spikes, and is never taken as silence; so is the end of a stretch
-that does not fill a window. To leave out rest, set the variable to \code{NA}
-there and pass \code{na.rm = TRUE}.
+The samples need not be evenly spaced. Each stands for the time that reaches
+half way to its neighbours. Time that lies in a gap, or belongs to a missing
+sample, is left out along with its spikes, and never counts as silence. The
+end of a stretch is left out too if it does not fill a window. To leave out
+periods of rest, set the variable to \code{NA} there and pass \code{na.rm = TRUE}.
 
-A unit is taken as recorded throughout, unless \code{spikes} comes from
-\code{\link[=read_spike_times]{read_spike_times()}} and its file says when the unit was observed.
+A unit is taken to have been recorded throughout. The exception is when
+\code{spikes} comes from \code{\link[=read_spike_times]{read_spike_times()}} and the file says when the unit was
+observed. The unit is then fitted to that time alone.
 }
 
 \section{Traces}{
 
-If \code{spikes} has a column \code{value}, its rows are samples of a signal, such as a
-cell's fluorescence. A window's response is then the mean of its samples. One
-with no sample, or a missing one, is left out. The "rates" of the result and
-of its curves are mean values, in the trace's own unit. Skaggs's measures
-need spikes, and are \code{NA}. The test takes ranks in place of root counts, so
-neither it nor the information depends on the trace's scale or offset.
+If \code{spikes} has a column \code{value}, its rows are read as samples of a signal,
+such as a neuron's fluorescence. The response in a window is then the mean of
+its samples. A window is left out if it has no sample, or a missing one. The
+"rates" in the result and its curves are mean values, on the trace's own
+scale. Skaggs's measures need spikes, so they are \code{NA}. The information and
+the test use only the ranks of the values, so they do not depend on the
+trace's scale or offset.
 }
 
 \section{The test}{
 
-Each shift moves the counts round the tracked time by a random amount, the
-same for all units, which keeps their bursts and slow changes. The statistic
-is the spread of the mean root count over cells of the variable, on the one
-of several grids where it stands out most. What a condition predicts is taken
-out first. A shift joins the session's ends, which would hide a trend. So
-unless \code{independent}, changes in rate that take a third of the session or
-more to come round are taken out too, and a long stop is one visit.
+Each shift slides the counts along the tracked time by a random amount, and
+wraps the end round to the start. That breaks their tie to the variable but
+keeps their bursts and slow changes. All units get the same shifts. The test
+cuts the variable into bins, and measures how much the mean square root of
+the count differs between them. It tries several sizes of bin, and uses the
+one at which that difference stands out most. Whatever a condition predicts
+is subtracted first.
 
-The test has no power if the movement repeats like clockwork, because a
-shifted train is then tuned too. The Bayes factor still sees it, and no
-p-value is above 1 over that.
+Wrapping joins the two ends of the session, so a trend in the rate would make
+the real counts stand out from the shifted ones. Unless \code{independent} is
+\code{TRUE}, the test therefore removes changes in rate whose period is a third of
+the session or more. It also counts a long stop as one visit.
+
+If the movement repeats like clockwork, shifted counts are tuned too, and the
+shifts can show nothing. The Bayes factor still sees the tuning, and a
+p-value is never reported as more than 1 over the Bayes factor.
 }
 
 \section{Limits}{
 
-The variable has one or two dimensions, and a condition up to two and 100
-labels. There may be 20 to 2 million windows, 100,000 shifts, 1,000 lags, and
-10,000 units times lags.
+The variable has one or two dimensions. A condition has up to two measured
+dimensions and up to 100 labels. There may be from 20 to 2 million windows,
+and up to 100,000 shifts and 1,000 lags. The number of units times the number
+of lags is at most 10,000.
 
 The model resolves up to 70 cycles along one variable, or 14 along each of
-two. Finer detail is smoothed, and the information then reads low. So does
-that of a field which was crossed only once or twice, because a passing rise
-in rate would look the same. In a session of a few minutes, the detail of a
-strong field can itself pass for drift, which lowers \code{log_bf}.
+two. Finer detail is smoothed away, and the information then reads too low.
+It also reads too low for a field that the animal crossed only once or twice,
+because a passing rise in rate would look the same. A few minutes in an arena
+are too short for small fields, and for a slow trace such as calcium.
 
-Units run on \code{threads}, and go to your \code{future::plan()} as in \code{\link[=bbmi_scan]{bbmi_scan()}}.
+Units are fitted on several \code{threads}, and follow your \code{future::plan()} as in
+\code{\link[=bbmi_scan]{bbmi_scan()}}.
 }
 
 \examples{

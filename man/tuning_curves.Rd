@@ -15,8 +15,9 @@ tuning_curves(x, unit = NULL)
 \arguments{
 \item{x, object}{A result of \code{\link[=mi_tuning]{mi_tuning()}}.}
 
-\item{unit}{The names of units. By default all of them or, for \code{plot()}, the
-6 curves or 3 maps with most information. It draws at most 16 panels.}
+\item{unit}{Vector of units' names. The default is all the units or, for
+\code{plot()}, the 6 curves or 3 maps with the most information. A plot has at
+most 16 panels.}
 
 \item{alpha}{Number between 0 and 1: the false discovery rate.}
 
@@ -25,23 +26,28 @@ tuning_curves(x, unit = NULL)
 }
 \value{
 \code{tuning_curves()} gives a data frame with a row for each unit, lag
-and point: \code{unit}; the variables; \code{rate} in spikes per second, with its
-\code{sd}, \code{conf_low} and \code{conf_high}; the \code{seconds} spent there; and \code{lag}.
+and point. It has the \code{unit}, the variables, the \code{rate} in spikes per
+second with its \code{sd} and credible interval (\code{conf_low} and \code{conf_high}),
+the \code{seconds} spent at that point, and the \code{lag}.
 
-\code{summary()} gives each unit's peak and where it is, and whether the unit is
-\code{tuned}: \code{p_adjusted} is at most \code{alpha} or, without shifts, the Bayes factor
-is over 10. \code{tidy()} gives a plain data frame, and \code{glance()} one row.
+\code{summary()} gives each unit's peak rate, where the peak is, and whether the
+unit is \code{tuned}. A unit is tuned if its \code{p_adjusted} is at most \code{alpha} or,
+without shifts, if its Bayes factor is over 10. \code{tidy()} gives the result as
+a plain data frame, and \code{glance()} gives one row of settings.
 }
 \description{
-\code{tuning_curves()} gives the posterior of each unit's rate from \code{\link[=mi_tuning]{mi_tuning()}}.
-\code{plot()} draws each curve with its band, or each map beside its sd.
+Where does each unit fire, and how sure is that? \code{tuning_curves()} gives the
+rates that \code{\link[=mi_tuning]{mi_tuning()}} fitted, with their uncertainty. \code{plot()} draws each
+curve with its credible band, or each map beside a map of its standard
+deviation (sd). \code{summary()} says which units are tuned, and where they peak.
 }
 \details{
-A curve has up to 100 points, which are closer where more time was spent. It
-has none where the variable never went. A map has up to 32 by 32 squares of
-equal size, fewer for a short session, and those that were never visited are
-missing. These only report the fit, and change no estimate. With several
-lags, \code{plot()} draws each unit at the one with most information.
+A curve is reported at up to 100 points, which lie closer together where more
+time was spent. It has no points where the variable never went. A map has up
+to 32 by 32 squares of equal size, or fewer for a short session, and squares
+that were never visited are \code{NA}. These points and squares only report the
+fit, and have no effect on the information. With several lags, \code{plot()} draws
+each unit at the lag that has the most information.
 }
 \examples{
 set.seed(1)
