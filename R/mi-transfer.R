@@ -102,12 +102,13 @@
 #' part of the time course.
 #'
 #' @section Limits:
-#' Some couplings read too low, although the test still finds them. A sharply
-#' curved one, such as a square, can lose a third to a half of its amount, and
-#' one that rises and falls more than once loses most of it. A coupling of
-#' several bits can lose a third, because responses are read in at most 32
-#' levels. With only 5 to 10 trials of a stimulus, a strong coupling between
-#' large counts can also lose up to a third.
+#' Some couplings read too low, and their intervals then miss the truth,
+#' although the test still finds them. A sharply curved one, such as a square,
+#' can lose a third to a half of its amount. One that rises and falls more than
+#' once can lose nearly all of it. A coupling of several bits can lose a third,
+#' because responses are read in at most 32 levels. With only 5 to 10 trials of
+#' a stimulus, a strong coupling between large counts can also lose up to a
+#' third.
 #'
 #' There may be up to 500,000 pairs, 1,000 lags, 2 million rows and 100,000
 #' permutations. A trial has at most a million bins, and all the trials of a
