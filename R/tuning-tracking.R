@@ -8,8 +8,8 @@ min_tuning_windows <- 20
 #' @inheritParams tracked_variable
 #' @inheritParams mi_tuning
 #' @return A list of `spans`, `windows`, the stretches that were `filmed`, the
-#'   variable's `measures` by window, their `periods`, all `columns` and
-#'   `core_periods` as the core takes them, and what to record `about` them.
+#'   variable's `measures` by window, their `periods`, all `columns` with
+#'   their `column_periods`, and what to record `about` them.
 #' @noRd
 read_tracking <- function(samples, variable, width, max_gap, drop, frames,
                           call) {
@@ -208,7 +208,7 @@ spike_window_index <- function(time, spans, windows) {
 
 #' Which windows lie wholly within a unit's observed intervals?
 #'
-#' @param observed Data frame of `start` and `end`, or `NULL` for always.
+#' @param observed List of `start` and `end`, or `NULL` for always.
 #' @inheritParams spike_window_index
 #' @noRd
 observed_windows <- function(observed, windows) {
