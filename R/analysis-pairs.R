@@ -59,16 +59,14 @@ abort_apart <- function(units, call) {
   ), call = call)
 }
 
-#' The trials that two units share
+#' The trials that some units all have
 #'
-#' @param units Two whole numbers: their positions.
 #' @inheritParams check_same_stimuli
 #' @return For each unit, the trials' places among its rows, in order of time.
 #' @noRd
 shared_trials <- function(design, units) {
-  rows <- design$rows[units]
-  second <- match(design$real[rows[[1]]], design$real[rows[[2]]])
-  list(which(!is.na(second)), second[!is.na(second)])
+  real <- lapply(design$rows[units], \(rows) design$real[rows])
+  lapply(real, match, x = Reduce(intersect, unique(real)))
 }
 
 #' Refuse units of one session that disagree on a trial's stimulus

@@ -86,6 +86,30 @@ check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
   isTRUE(x)
 }
 
+#' Check `fdr`, which needs tests and a family for each unit
+#'
+#' @param fdr Any object: the argument's value.
+#' @param permutations Whole number, already checked.
+#' @param family String: `"unit"` or `"all"`.
+#' @inheritParams abort_argument
+#' @noRd
+check_fdr <- function(fdr, permutations, family = "unit", call = caller_env()) {
+  fdr <- check_flag(fdr, "fdr", call)
+  if (fdr && permutations == 0) {
+    abort_infobound(
+      "{.arg fdr} adjusts p-values, so it needs {.arg permutations}.",
+      call = call
+    )
+  }
+  if (fdr && identical(family, "all")) {
+    abort_infobound(
+      "{.arg fdr} corrects over units, so it needs {.code family = \"unit\"}.",
+      call = call
+    )
+  }
+  fdr
+}
+
 #' Check one string
 #'
 #' @inheritParams check_number

@@ -1,81 +1,95 @@
 #' Which information reaches the choice?
 #'
-#' For a task in which an animal reports a stimulus, this asks of each unit and
-#' window whether the information in the response is the information that the
-#' animal uses. It needs no bins, and takes spikes or signals.
+#' In a task where an animal reports a stimulus, a unit may carry information
+#' that the animal never uses. For each unit and window, this estimates how much
+#' of the unit's information about the stimulus also bears on the choice. With
+#' `permutations`, it tests for a *readout*: whether the choice follows the
+#' response even among trials with the same stimulus. It takes spikes or
+#' signals, and you need not choose bins.
 #'
-#' @section The amounts:
-#' A unit that is tuned to the stimulus also predicts the choice, simply because
-#' the choice follows the stimulus. So there are several amounts:
-#' * `about_stimulus` and `about_choice` are the information in the response
-#'   about each, as [bbmi_scan()] gives it for labels.
-#' * `choice_given_stimulus` is what the response says about the choice among
-#'   trials with the same stimulus.
-#' * `choice_probability` is the chance that the response is greater on a trial
-#'   with the second choice than on one with the first and the same stimulus.
-#'   Ties count as half. It is 0.5 for no relation, and under 0.5 if the unit
-#'   responds more for the first choice. Choices are in the order of their
-#'   factor levels, or else sorted, and `print()` names them. It is `NA` for
-#'   more than two choices, and for phases.
-#' * `estimate` is the *intersection information* (Pica and others 2017): the
-#'   part of the information about the stimulus that also bears on the choice.
-#'   It is the lesser of what the response and the choice both say about the
-#'   stimulus, and what the response and the stimulus both say about the choice.
-#'   Each is a redundancy as defined by Bertschinger and others (2014), on
-#'   tables from the posterior of [bbmi()].
+#' @section Reading the result:
+#' `estimate` is the *intersection information* (Pica and others, 2017): the
+#' part of the information about the stimulus that also bears on the choice.
 #'
-#' A stimulus that always led to the same choice counts in the intersection, and
-#' adds nothing to the amounts within stimuli or to the test.
+#' Compare it with `null`, and not with 0. A tuned unit predicts the choice even
+#' if the animal ignores it, because both follow the stimulus. `null` is the
+#' intersection that this alone would give. It is calculated from the fits, and
+#' needs no permutations. About half the units that are not read out lie above
+#' `null` by chance, so let `p_adjusted` decide. Without permutations, no window
+#' is called significant.
 #'
-#' @section The null is not zero:
-#' The intersection is positive even if the animal ignores the unit, as long as
-#' both follow the stimulus. `null` is that level: the intersection if responses
-#' were shuffled among trials with the same stimulus. It is calculated from the
-#' fits, so it needs no permutations. An interval above 0 does not show that the
-#' unit is read out, and about half the units that are not lie above `null`. It
-#' can be off by up to 0.01 bits at 240 trials, so let the test decide.
+#' Four simpler amounts come with it:
+#' * `about_stimulus` and `about_choice` are the information that the response
+#'   carries about each, as [bbmi_scan()] gives it.
+#' * `choice_given_stimulus` is what the response tells about the choice once
+#'   the stimulus is known.
+#' * `choice_probability` compares pairs of trials that have the same stimulus
+#'   and different choices. It is the chance that the trial with the second
+#'   choice has the greater response, with ties counting as half. So 0.5 means
+#'   no relation, and less means more response for the first choice. Choices are
+#'   in the order of their factor levels, or else sorted, and `print()` names
+#'   them. It is `NA` for more than two choices, and for phases.
 #'
-#' @section The test:
-#' Permutations test for a readout, by shuffles within stimuli. They ask whether
-#' a response that points to another stimulus goes with that stimulus's choice.
-#' Their statistic is a score of that, and not the intersection itself. The two
-#' usually rise together. But the intersection of a unit that tells more about
-#' the stimulus than the choice does may have no room to rise. Such a unit can
-#' be significant with an estimate at `null`, and if it seldom points to the
-#' wrong stimulus the test has little power.
+#' A significant window shows a correlation, and not a cause. Feedback from the
+#' decision gives the same result, and so does noise that the unit shares with
+#' other units that are read out.
 #'
-#' An intersection also needs the response and the choice each to depend on the
-#' stimulus, so no p-value is below 1 over the Bayes factor of either. For
-#' `p_adjusted`, the response's is first divided by the number of tests. A unit
-#' that predicts the choice but is not tuned is therefore not significant. To
-#' test for any relation with the choice, use
+#' @section The stimulus:
+#' Give everything that the animal saw, such as both the side and the contrast.
+#' Anything that you leave out, and that moves both the response and the choice,
+#' passes for a readout.
+#'
+#' The stimulus may be labels, or one measured quantity such as
+#' `continuous(coherence)`. A measured stimulus need not repeat. The test,
+#' `null` and the choice probability then compare each trial with about three
+#' others whose stimuli are nearest to its own. The intersection uses up to 8
+#' ranges of the stimulus.
+#'
+#' A stimulus that always led to the same choice counts in the intersection, but
+#' adds nothing to the test or to the comparisons within stimuli.
+#'
+#' @section Method:
+#' The intersection is the smaller of two amounts. One is what the response and
+#' the choice both tell about the stimulus. The other is what the response and
+#' the stimulus both tell about the choice. Each is a redundancy as defined by
+#' Bertschinger and others (2014), which [mi_pairs()] explains, and is found
+#' from models fitted by [bbmi()].
+#'
+#' The test shuffles the choices among trials with the same stimulus. It asks
+#' whether the animal tends to choose as if it saw another stimulus when the
+#' response looks like that stimulus's. Its statistic is a score of this
+#' tendency, which usually rises together with the intersection. But if a unit
+#' tells more about the stimulus than the choice does, the intersection may have
+#' no room to rise. Such a unit can be significant with an estimate at `null`.
+#' If its response seldom looks like the wrong stimulus's, the test has little
+#' power.
+#'
+#' An intersection also requires that the response and the choice each depend on
+#' the stimulus. So a p-value is never below 1 divided by the Bayes factor for
+#' either dependence. For `p_adjusted`, the response's Bayes factor is first
+#' divided by the number of tests. A unit that predicts the choice but is not
+#' tuned is therefore not significant. To test for any relation with the choice,
+#' use
 #' `bbmi_scan(x, "choice", width, condition = "stimulus", permutations = 1000)`.
 #'
-#' `p_adjusted` is corrected as in [bbmi_scan()], and drift is allowed for in
-#' the same way. Without permutations, no window is called significant. A
-#' significant window shows a correlation: feedback from the decision, or noise
-#' that the unit shares with those that are read, gives the same result.
-#'
-#' @section The stimulus must be labels:
-#' Numbers, such as coherences, are taken as labels however many there are,
-#' because trials are compared only with others of the very same stimulus. Give
-#' all that the animal saw, such as both the side and the contrast. Whatever
-#' varies within a label, and moves both the response and the choice, passes for
-#' a readout. So a stimulus that never repeats must be cut into narrow ranges.
+#' `p_adjusted` is corrected for the number of tests as in [bbmi_scan()], and
+#' drift is allowed for in the same way.
 #'
 #' @section A population:
-#' Reduce the units to one number a trial, and pass that as a signal. The number
-#' must come from a decoder that did not see the trial or any choice, such as
-#' the held-out probability from [mi_decode()] in the example. With more than
+#' Reduce the units to one number for each trial, and pass that as a signal. The
+#' number must come from a decoder that saw neither that trial nor any choice.
+#' The example uses the held-out probabilities of [mi_decode()]. With more than
 #' two stimuli, add up the probabilities of those that call for one choice.
 #'
 #' @section Limits:
-#' 100,000 windows, 10 million pairs of unit and window, 100 stimuli, 20 choices
-#' and 100,000 permutations, and with permutations 200,000 trials a unit.
+#' There may be 100,000 windows, 10 million combinations of unit and window, 100
+#' labelled stimuli, 20 choices and 100,000 permutations. With permutations, a
+#' unit may have 200,000 trials.
 #'
 #' @param x A [spike_trials] or [signal_trials] object. For `plot()`, a result.
-#' @param stimulus,choice The names of one or more labels each; see
-#'   [infobound-experiment].
+#' @param stimulus The names of one or more labels, or one measured quantity;
+#'   see [infobound-experiment].
+#' @param choice The names of one or more labels.
 #' @inheritParams bbmi_scan
 #' @return A data frame of class `mi_choice`, with [methods][infobound_table].
 #'   It has a row for each unit and window:
@@ -84,12 +98,14 @@
 #'   `choice_probability`.
 #' * `estimate`, `sd`, `conf_low`, `conf_high` and `null`, of the intersection.
 #' * With permutations, `p_value` and `p_adjusted`.
-#' * `n`, the trials used, and `n_effective`, what they are worth given drift.
+#' * `n`, the number of trials used, and `n_effective`, the number of
+#'   independent trials that they are worth after allowing for drift.
 #' * The other columns of `x$units`.
 #'
-#' `plot()` draws one unit, or the mean of several: the three informations, the
-#' intersection over its null, and the choice probability. The band of a mean
-#' leaves out the error that units share through having the same choices.
+#' `plot()` draws one unit, or the mean of several. Its panels show the
+#' intersection with its null, the three informations, and the choice
+#' probability. The band round a mean leaves out the error that units share
+#' because they have the same choices.
 #' @references Bertschinger N, Rauh J, Olbrich E, Jost J, Ay N (2014).
 #'   Quantifying unique information. *Entropy* 16, 2161-2183.
 #'
@@ -131,7 +147,8 @@ mi_choice <- function(x, stimulus = "stimulus", choice = "choice", width,
   about <- list(
     response = kind$name,
     permutations = check_count(permutations, min = 0, max = 1e5),
-    correction = check_choice(correction), fdr = check_flag(fdr),
+    correction = check_choice(correction),
+    fdr = check_fdr(fdr, permutations, family),
     family = check_choice(family, c("unit", "all")), base = check_base(base),
     level = check_number(level, 0, 1, open = TRUE)
   )
@@ -139,7 +156,7 @@ mi_choice <- function(x, stimulus = "stimulus", choice = "choice", width,
   design <- read_design(
     x, list(stimulus = rlang::enquo(stimulus), choice = rlang::enquo(choice)),
     na.rm, independent,
-    labelled = "stimulus", optional = character()
+    optional = character()
   )
   design <- with_choices(design, about)
   x <- design$x
@@ -162,7 +179,7 @@ mi_choice <- function(x, stimulus = "stimulus", choice = "choice", width,
 }
 
 # The columns of the result, those that are informations, and all that the core
-# gives for each cell.
+# gives for each unit and window.
 choice_columns <- c(
   "about_stimulus", "about_choice", "choice_given_stimulus",
   "choice_probability", "estimate", "sd", "conf_low", "conf_high", "null",
@@ -181,27 +198,17 @@ choice_fields <- c(
 #' @param call Environment of the user's call.
 #' @noRd
 with_choices <- function(design, about, call = caller_env()) {
-  check_labelled(design, call)
-  stimulus <- design$columns$stimulus[!design$missing]
-  check_design(stimulus, NULL, FALSE, call)
+  check_comparable(design, call)
   choice <- droplevels(replace(design$labels$choice, design$missing, NA))
-  stimuli <- length(unique(stimulus))
-  tested <- about$permutations > 0
   faults <- c(
     "{.arg choice} is {.val {levels(choice)}} on every trial, so there is
      nothing to predict." = nlevels(choice) == 1,
-    "{.arg choice} has {nlevels(choice)} values, and the limit is 20. Make
-     labels of a measured one, as with {.fn cut}." = nlevels(choice) > 20,
-    "{.arg stimulus} has {stimuli} values, and the limit is 100. Make labels of
-     a measured one, as with {.fn cut}." = stimuli > 100,
-    "{.arg fdr} acts on tests: set {.arg permutations}." = about$fdr & !tested,
-    "{.arg fdr} is over units, each of which is a {.arg family} of its own." =
-      about$fdr & about$family == "all",
+    "{.arg choice} has {nlevels(choice)} values, and the limit is 20. If they
+     measure something, group them with {.fn cut}." = nlevels(choice) > 20,
     "Permutations are limited to 200,000 trials a unit." =
-      tested & max(lengths(design$rows)) > 2e5
+      about$permutations > 0 & max(lengths(design$rows)) > 2e5
   )
   if (any(faults)) abort_infobound(names(which(faults))[1], call = call)
-  warn_if_seldom_repeated(stimulus)
 
   design$labels$choice <- choice
   by_choice <- list(stimulus_parts = list(choice))
@@ -211,21 +218,6 @@ with_choices <- function(design, about, call = caller_env()) {
     }))
   design$timed[sorted] <- FALSE
   c(design, list(sorted_by_choice = any(sorted)))
-}
-
-#' Warn of labels that look like the values of a measured quantity
-#'
-#' @param stimulus Factor, by trial.
-#' @noRd
-warn_if_seldom_repeated <- function(stimulus) {
-  once <- sum(tabulate(stimulus) == 1)
-  if (once > most_plain_labels) {
-    warn_infobound(c(
-      "{once} values of {.arg stimulus} have only one trial each.",
-      i = "Every value is taken as a label. If they measure something, the
-           amounts will be too low: round them, or use {.fn cut}."
-    ))
-  }
 }
 
 #' Measure every unit, here or on the user's future plan
@@ -270,15 +262,16 @@ choice_job <- function(unit, design, timelines, seeds) {
   session <- design$session[unit]
   everyone <- timelines[[session]]
   place <- match(design$real[rows], design$real[everyone])
+  # Ranges of four trials leave a measured stimulus almost no room to vary.
+  group <- alike_stimuli(
+    design, replace(everyone, place, rows), length(everyone) / 4
+  )
+  sample <- design_sample(design, rows, design$timed[unit])
+  sample$stimulus <- alike_stimuli(design, rows)
   list(
-    source = unit_source(design$x, unit, rows),
-    design = design_sample(design, rows, design$timed[unit]),
-    choice = as.integer(design$labels$choice[rows]),
-    plan = shuffle_plan(
-      as.integer(design$columns$stimulus[replace(everyone, place, rows)]),
-      place,
-      seed = seeds[session]
-    )
+    source = unit_source(design$x, unit, rows), design = sample,
+    choice = as.integer(design$labels$choice[rows]), group = group[place],
+    plan = shuffle_plan(group, place, seed = seeds[session])
   )
 }
 

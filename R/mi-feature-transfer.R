@@ -1,65 +1,76 @@
 #' What does one unit tell another about the stimulus?
 #'
-#' [mi_transfer()] measures all that one unit's past says about another, which
-#' may be noise. Feature transfer (Celotto and others 2023) is the part that is
-#' about the stimulus. It is measured over trials, at each time and lag. It
-#' needs no bins, and takes spikes or signals.
+#' [mi_transfer()] measures everything that one unit's past tells about another
+#' unit, even if that is only noise. *Feature transfer* (Celotto and others,
+#' 2023) is the part that is about the stimulus. This estimates it at each time
+#' and lag, from the variation over trials. It takes spikes or signals, and you
+#' need not choose bins.
 #'
-#' @section The amount:
-#' It is the information about the stimulus that the sender had `lag` seconds
-#' ago, that the receiver has now, and that the receiver did not have then. It
-#' can be no more than what the sender's past tells about the receiver's
-#' present. So it shows when information *arrives*: a link that has long carried
-#' the same message transfers nothing new. A sender is one unit or channel, so
-#' noise that it mixes with its signal lowers the amount, most of all if the
-#' receiver gets the signal without that noise.
+#' @section Reading the result:
+#' `estimate` is the information about the stimulus that the sender had `lag`
+#' seconds ago, that the receiver has now, and that the receiver did not have
+#' then. So it shows when information *arrives*. A link that has long carried
+#' the same message transfers nothing new.
 #'
-#' What several responses share is the redundancy of Williams and Beer, on
-#' tables from the posterior of [bbmi()]. `sd` comes from draws of those tables.
-#' With `given`, whatever the third unit's past also shares is taken off. Where
-#' the responses' tuning leaves room for less than `1 / (2 * n)` nats, which is
-#' below what `n` trials resolve, the estimate is 0.
+#' Compare it with `null`, and not with 0. If two units follow the stimulus with
+#' different latencies, they have feature transfer even with no link between
+#' them. `null` is the amount that this alone would give. It is calculated from
+#' the fits, and needs no permutations. To claim a link, use `permutations` and
+#' read `p_adjusted`. Without them, nothing is called significant.
 #'
-#' @section The null is not zero:
-#' Two units that follow the stimulus with different latencies have feature
-#' transfer even with no link between them. `null` is that level: the estimate
-#' if the sender were shuffled among trials with the same stimulus. It is
-#' calculated, so it needs no permutations. An interval above 0 does not show a
-#' link. For that, the estimate must be above `null`.
+#' A common input also looks like a link, if it changes within the trial and
+#' reaches the sender first. If you recorded that input, pass it as `given`.
+#' Whatever its past shares with the sender's is then taken off.
 #'
-#' With permutations, `p_value` is the largest of those of these tests, since
-#' feature transfer needs every one of them to pass:
-#' * The sender tells the stimulus. It is shuffled among all trials.
-#' * The sender predicts the receiver better than it would with no link. It is
-#'   shuffled within stimuli, between trials in which its mean over the whole
-#'   `window` is alike. So a gain that the units share for a whole trial, or a
-#'   drift, does not pass for a link, although it lifts the estimate above
-#'   `null`.
+#' @section Method:
+#' What several responses share is measured by the redundancy of Williams and
+#' Beer, which [mi_pairs()] explains. It is found from models fitted by
+#' [bbmi()], and `sd` comes from random draws of those models. The receiver's
+#' response is sorted into at most 12 bins, and a measured stimulus into at most
+#' 8 ranges. That makes a transfer of more than about one bit read low.
+#'
+#' The amount cannot exceed what the sender's past tells about the receiver's
+#' present. So noise in the sender lowers it, most of all if the receiver gets
+#' the signal without that noise. Where the units' tuning leaves room for less
+#' than `1 / (2 * n)` nats, which `n` trials cannot resolve, the estimate is 0.
+#'
+#' @section The test:
+#' Feature transfer needs all of the following to hold. Each has its own
+#' permutation test, and `p_value` is the largest of their p-values.
+#' * The sender is tuned to the stimulus. Its responses are shuffled among all
+#'   trials.
+#' * The sender predicts the receiver better than it would with no link. Its
+#'   responses are shuffled between trials that have the same stimulus, or
+#'   similar values of a measured one, and in which its mean over the whole
+#'   `window` is alike. So the test is not misled by drift, or by a gain that
+#'   multiplies both units' rates for a whole trial, although these lift the
+#'   estimate above `null`.
 #' * The sender's past and the receiver's present each tell more about the
-#'   stimulus than the receiver's past. The two are exchanged in random trials.
-#' * With `given`, the same exchange shows that the sender adds to that unit.
+#'   stimulus than the receiver's past does. The two responses that are compared
+#'   change places in a random half of the trials.
+#' * With `given`, the sender adds to what that unit tells. This is tested by
+#'   the same kind of exchange.
 #'
-#' `p_adjusted` is corrected over all times and lags of a pair by cluster mass,
-#' where a cluster is a run of windows at one lag. It speaks for the cluster,
-#' and not for its edges. Without permutations, nothing is called significant.
+#' `p_adjusted` is corrected for all the times and lags of a pair. It judges
+#' *clusters*, which are runs of neighbouring windows at one lag. A significant
+#' cluster shows transfer somewhere within it, and not exactly where that starts
+#' or ends.
 #'
-#' A common input that changes within the trial, and reaches the sender first,
-#' still looks like a link. If you recorded it, pass it as `given`.
-#'
-#' A link shows only in the sender's noise that it passes on. If it passes none,
-#' the estimate stays at `null` and is not significant. The test is also weak if
-#' nearly all the sender's spikes fall in one window, since their number could
-#' then be a gain.
+#' A link can be detected only through the sender's noise that it passes on. If
+#' it passes on none, the estimate stays at `null` and is not significant. The
+#' test is also weak if nearly all the sender's spikes fall in one window,
+#' because their number cannot then be told from a gain.
 #'
 #' @section Limits:
-#' 10,000 pairs of time and lag, 2 million rows, 100 stimuli and 10,000
-#' permutations. Trials times windows, and trials times permutations, may each
-#' be 20 million. Phases are refused.
+#' There may be 10,000 combinations of time and lag, 2 million rows, 100
+#' labelled stimuli and 10,000 permutations. The number of trials times that of
+#' windows may be 20 million, and so may trials times permutations. Phases are
+#' refused.
 #'
 #' @param from,to Vectors of the names of the senders and the receivers. `NULL`
 #'   means all units but `given`. Each pair must have been recorded together.
-#' @param stimulus The names of one or more labels; see [infobound-experiment].
-#'   Numbers are taken as labels.
+#' @param stimulus The names of one or more labels, or one measured quantity;
+#'   see [infobound-experiment].
 #' @param width,step Numbers: the width of a window, and the time from one to
 #'   the next, in seconds. For signals, `width` is one sample by default.
 #' @param lag Numeric vector of times in seconds, each at least `width`.
@@ -76,12 +87,14 @@
 #'   `lag`.
 #' * `estimate`, `sd`, `conf_low`, `conf_high` and `null`.
 #' * With permutations, `p_value` and `p_adjusted`.
-#' * `n`, the trials used, and `n_effective`, what they are worth given drift.
+#' * `n`, the number of trials used, and `n_effective`, the number of
+#'   independent trials that they are worth after allowing for drift.
 #'
 #' `summary()` gives each pair's onset and peak at its best lag. That is the lag
-#' with the most transfer in significant windows, or else in all. `plot()` draws
-#' the time course at that lag over its null, and for one pair also a map of all
-#' times and lags. For more than four pairs it draws a map of their peaks.
+#' with the most transfer in significant windows or, if none is significant, in
+#' all windows. `plot()` draws the time course at that lag, with its null. For
+#' one pair it adds a map of all times and lags. For more than four pairs it
+#' draws a map of their peaks instead.
 #' @references Celotto M and others (2023). An information-theoretic
 #'   quantification of the content of communication between brain regions.
 #'   *Advances in Neural Information Processing Systems* 36.
@@ -113,25 +126,25 @@ mi_feature_transfer <- function(x, from, to, stimulus = "stimulus", width,
   about <- list(
     width = width, lags = check_lags(lag, width),
     permutations = check_count(permutations, min = 0, max = 1e4),
-    correction = "cluster", fdr = check_flag(fdr), base = check_base(base),
-    level = check_number(level, 0, 1, open = TRUE)
+    correction = "cluster", fdr = check_fdr(fdr, permutations),
+    base = check_base(base), level = check_number(level, 0, 1, open = TRUE)
   )
   threads <- check_threads(threads)
   design <- read_design(
-    x, list(stimulus = rlang::enquo(stimulus)), na.rm, independent, "stimulus"
+    x, list(stimulus = rlang::enquo(stimulus)), na.rm, independent
   )
-  check_feature_design(design, about, call)
+  check_comparable(design, call)
+  if (response_kind(x)$angles) {
+    abort_infobound(
+      "Feature transfer needs responses that have an order, and phases do not."
+    )
+  }
   x <- design$x
   units <- feature_units(design, from, to, given, call)
   present <- spike_windows(x, width, step, window, limit = 1e5)
   settings <- feature_cells(present, about, call)
   check_feature_sizes(design, units, settings, call)
-  seeds <- session_seeds(design, about$permutations)
-  found <- run_jobs(
-    seq_len(nrow(units)), cpp_feature_transfer, settings,
-    prepare = \(k) feature_job(design, units[k, ], present, seeds, call),
-    label = "Estimating feature transfer", threads = threads
-  )
+  found <- run_feature_transfer(design, units, present, settings, threads, call)
   about <- c(role_names(design, "stimulus"), about, list(
     given = if (ncol(units) > 2) x$units$unit[units[1, 3]],
     design = design_notes(design, present)
@@ -142,32 +155,11 @@ mi_feature_transfer <- function(x, from, to, stimulus = "stimulus", width,
   )
 }
 
-#' Refuse what feature transfer cannot be measured on
-#'
-#' @param design A design.
-#' @param about List of checked settings.
-#' @param call Environment of the user's call.
-#' @noRd
-check_feature_design <- function(design, about, call) {
-  check_labelled(design, call)
-  stimulus <- design$columns$stimulus[!design$missing]
-  check_design(stimulus, NULL, FALSE, call)
-  stimuli <- length(unique(stimulus))
-  faults <- c(
-    "Feature transfer needs responses with an order, which phases lack." =
-      response_kind(design$x)$angles,
-    "{.arg stimulus} has {stimuli} values, and the limit is 100. Make labels of
-     a measured one, as with {.fn cut}." = stimuli > 100,
-    "{.arg fdr} acts on tests: set {.arg permutations}." =
-      about$fdr && about$permutations == 0
-  )
-  if (any(faults)) abort_infobound(names(which(faults))[1], call = call)
-}
-
 #' The positions of each pair's sender, receiver and any given unit, by row
 #'
+#' @param design A design.
+#' @param call Environment of the user's call.
 #' @inheritParams mi_feature_transfer
-#' @inheritParams check_feature_design
 #' @noRd
 feature_units <- function(design, from, to, given, call) {
   x <- design$x
@@ -191,10 +183,11 @@ feature_units <- function(design, from, to, given, call) {
   cbind(pairs, given, deparse.level = 0)
 }
 
-#' The settings of the core, whose cells go by lag and then time
+#' The settings of the core, for each lag and then each time
 #'
 #' @param present List of `start` and `end`, in whole ns.
-#' @inheritParams check_feature_design
+#' @param about List of checked settings.
+#' @inheritParams feature_units
 #' @noRd
 feature_cells <- function(present, about, call) {
   lags <- to_ns(about$lags)
@@ -207,7 +200,7 @@ feature_cells <- function(present, about, call) {
     abort_infobound(c(
       "No window is left after a {.arg lag} of {max(about$lags)} s in
        {span}.",
-      i = "It is in seconds, not milliseconds or bins."
+      i = "Give {.arg lag} in seconds, and not in milliseconds or bins."
     ), call = call)
   }
   check_size(
@@ -231,7 +224,7 @@ feature_cells <- function(present, about, call) {
 #'
 #' @param units Integer matrix from `feature_units()`.
 #' @param settings List from `feature_cells()`.
-#' @inheritParams check_feature_design
+#' @inheritParams feature_units
 #' @noRd
 check_feature_sizes <- function(design, units, settings, call) {
   trials <- as.double(max(lengths(design$rows[unique(units[, 1])])))
@@ -249,29 +242,71 @@ check_feature_sizes <- function(design, units, settings, call) {
   )
 }
 
-#' One pair's trials and responses, as the core takes them
+#' Measure every pair, here or on the user's future plan
 #'
-#' @param units Integer vector: a row of `feature_units()`.
-#' @param seeds Numeric vector by session.
 #' @inheritParams feature_cells
+#' @inheritParams check_feature_sizes
+#' @inheritParams run_core
+#' @return A matrix of `feature_fields` in nats, by pair, lag and window.
+#' @noRd
+run_feature_transfer <- function(design, units, present, settings, threads,
+                                 call) {
+  used <- unique(c(units))
+  trials <- vapply(design$rows[used], \(own) rlang::hash(design$real[own]), "")
+  kind <- array(match(trials, trials)[match(units, used)], dim(units))
+  timed <- rowSums(array(!design$timed[units], dim(units))) == 0
+  # A job keeps its senders' fits, so these are the bytes that limit it.
+  stimuli <- max(nlevels(design$columns$stimulus), 8)
+  bytes <- (length(settings$series) + length(settings$windows$start)) *
+    (500 * stimuli + max(lengths(design$rows)) / 8)
+  batches <- batch_jobs(bytes / tabulate(units[, 1])[units[, 1]], 2e8, call)
+  jobs <- split(seq_len(nrow(units)), row_codes(list(
+    design$session[units[, 1]], kind[, 1], kind[, 2], timed,
+    rep(seq_along(batches), lengths(batches))
+  )))
+  jobs <- lapply(jobs, \(own) own[order(units[own, 2])])
+  seeds <- session_seeds(design, settings$permutations)
+  done <- run_jobs(
+    jobs, cpp_feature_transfer, settings,
+    prepare = function(own) {
+      feature_job(design, units[own, , drop = FALSE], present, seeds, call)
+    },
+    label = "Estimating feature transfer", threads = threads, call = call
+  )
+  in_turn <- order(rep(unlist(jobs), each = length(settings$series)))
+  do.call(rbind, done)[in_turn, , drop = FALSE]
+}
+
+#' Some pairs that share the same trials, as the core takes them
+#'
+#' @param seeds Numeric vector by session.
+#' @inheritParams run_feature_transfer
 #' @noRd
 feature_job <- function(design, units, present, seeds, call) {
-  check_same_stimuli(design, units, call)
-  shared <- lapply(units[-1], \(k) shared_trials(design, c(units[1], k)))
-  kept <- Reduce(intersect, lapply(shared, `[[`, 1))
-  places <- lapply(shared, \(own) own[[2]][match(kept, own[[1]])])
-  rows <- Map(`[`, design$rows[units], c(list(kept), places))
-  sources <- Map(\(k, own) unit_source(design$x, k, own), units, rows)
-  sample <- design_sample(design, rows[[1]], all(design$timed[units]))
-  # By appearance, so that the labels' names do not steer the posterior's draws.
-  sample$stimulus <- match(sample$stimulus, unique(sample$stimulus))
-  activity <- mean_over_windows(source_responses(sources[[1]], present))
+  used <- unique(c(units))
+  check_same_stimuli(design, used, call)
+  shared <- Map(`[`, design$rows[used], shared_trials(design, used))
+  source_of <- \(unit) unit_source(design$x, unit, shared[[match(unit, used)]])
+  rows <- shared[[1]]
+  sample <- design_sample(design, rows, all(design$timed[units]))
+  sample$stimulus <- alike_stimuli(design, rows)
+  # Trials are to be alike in both the stimulus and the sender's activity, so
+  # each gets an equal share of the resolution.
+  stimulus <- alike_stimuli(design, rows, sqrt(length(rows)))
+  senders <- unique(units[, 1])
+  receivers <- unique(units[, 2])
   list(
-    sources = sources, design = sample,
-    plan = shuffle_plan(
-      alike_in_activity(sample$stimulus, activity),
-      seed = seeds[design$session[units[1]]]
-    )
+    design = sample,
+    senders = lapply(lapply(senders, source_of), function(source) {
+      activity <- mean_over_windows(source_responses(source, present))
+      list(source = source, plan = shuffle_plan(
+        alike_in_activity(stimulus, activity),
+        seed = seeds[design$session[units[1]]]
+      ))
+    }),
+    receivers = lapply(receivers, source_of),
+    given = if (ncol(units) > 2) source_of(units[1, 3]),
+    from = match(units[, 1], senders), to = match(units[, 2], receivers)
   )
 }
 
@@ -300,12 +335,12 @@ feature_fields <- c(
 #' The rows of the result
 #'
 #' @param x A checked recording.
-#' @param found List by pair, of matrices of `feature_fields` in nats.
+#' @param found Matrix from `run_feature_transfer()`.
 #' @inheritParams check_feature_sizes
-#' @inheritParams check_feature_design
+#' @inheritParams feature_cells
 #' @noRd
 feature_rows <- function(x, units, settings, found, about) {
-  cells <- stats::setNames(as.data.frame(do.call(rbind, found)), feature_fields)
+  cells <- stats::setNames(as.data.frame(found), feature_fields)
   pair <- rep(seq_len(nrow(units)), each = length(settings$series))
   cells[1:5] <- lapply(cells[1:5], from_nats, about$base)
   cells$n <- as.integer(cells$n)

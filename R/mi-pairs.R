@@ -1,85 +1,96 @@
 #' What do two units tell together that they do not tell apart?
 #'
-#' For pairs of units that were recorded together, estimates the information
-#' that their spike counts carry about the stimulus: each alone, both together,
-#' and both with their noise correlation removed. It then splits the joint
-#' information into redundant, unique and complementary parts.
+#' For each pair of units that were recorded together, this estimates how much
+#' information about the stimulus each unit carries alone, and how much the two
+#' carry together. It shows whether they repeat or complete each other, and
+#' whether their noise correlation helps or harms.
 #'
-#' @details
-#' `first`, `second` and `joint` are the estimates of [bbmi()], on the trials in
-#' which both units were recorded through the whole window. Two units cannot
-#' tell less than one, so `joint` and `shuffled` are raised to the larger of
-#' `first` and `second` if they fall below it.
+#' @section Reading the result:
+#' `first` and `second` are the information in each unit's response, and `joint`
+#' is the information in both. They are the estimates of [bbmi()], from the
+#' trials in which both units were recorded through the whole window.
 #'
-#' `synergy` is `joint - first - second`. It is negative where the units repeat
-#' each other, as any two do that are tuned alike. The three estimates share
-#' their trials, so their errors largely cancel, and `synergy_sd` allows for
-#' that.
-#'
-#' With too few trials to show a code that lies only in how the units go
-#' together, `joint` and what follows from it read low, and their intervals can
-#' be too narrow.
+#' `synergy` is `joint - first - second`. It is positive if the pair tells more
+#' than the sum of its units. It is negative if the units repeat each other, as
+#' any two with similar tuning do. The three estimates come from the same
+#' trials, so much of their error cancels, and `synergy_sd` allows for that.
 #'
 #' @section Noise correlations:
-#' Two units have a noise correlation if they vary together over repeats of one
-#' stimulus. `shuffled` is what the pair would tell without it, as if the second
-#' unit's trials were shuffled within each stimulus. `noise_effect` is
-#' `joint - shuffled`, and is positive where noise correlations help. It has two
-#' parts (Pola and others, 2003):
-#' * `noise_dependent` is what a decoder loses if it takes the units for
-#'   independent. It is never negative. It is estimated by how much better the
-#'   joint fit decodes the trials than the product of the two single fits does.
-#' * The rest, `noise_effect - noise_dependent`, is what the correlation does to
-#'   that simpler decoder. It is negative if the units vary together in the way
-#'   that they are tuned together. It is averaged over all shuffles exactly, so
-#'   no estimate depends on the seed.
+#' Two units have a *noise correlation* if their responses vary together over
+#' repeats of one stimulus. `shuffled` is what the pair would tell without it,
+#' as if the second unit's trials were shuffled within each stimulus.
+#' `noise_effect` is `joint - shuffled`, so it is positive if the correlation
+#' helps. No shuffles are drawn for it, and no estimate depends on the seed.
 #'
-#' @section The decomposition:
-#' `joint` is the sum of four parts. `redundant` is what either unit tells,
-#' `unique1` and `unique2` are what only one of them tells, and `complementary`
-#' is what they tell only together. So `synergy` is `complementary - redundant`.
-#' One definition of redundancy fixes all four:
-#' * `"broja"`, named after Bertschinger, Rauh, Olbrich, Jost and Ay (2014):
-#'   `first + second`, less the least that two units with these responses to
-#'   each stimulus could tell together, whatever their correlation. Units that
-#'   code independent features of the stimulus have none.
-#' * `"williams_beer"`: the mean over stimuli of the two units' lesser
-#'   [specific_information()].
-#' * `"minimum"`: the lesser of `first` and `second`, so that the weaker unit
+#' The effect has two parts (Pola and others, 2003):
+#' * `noise_dependent` is the information that a decoder loses if it wrongly
+#'   treats the units as independent. It is never negative. It is estimated by
+#'   how much better the fit to both units decodes the trials than the two
+#'   separate fits do together.
+#' * The rest, `noise_effect - noise_dependent`, is what the correlation does to
+#'   that simpler decoder. It is negative if the noise moves the two responses
+#'   in the same way as a change of stimulus does.
+#'
+#' A few trials may not be enough to establish how the correlation depends on
+#' the stimulus. The estimates that include `noise_dependent` then lean towards
+#' independence, and read low. Their intervals allow for this: they reach up to
+#' what a decoder with a separate correlation for each stimulus could achieve.
+#' So `conf_high` can be above that of [bbmi()].
+#'
+#' @section The four parts of the joint information:
+#' `redundant` is what either unit tells by itself. `unique1` and `unique2` are
+#' what only the first or only the second tells. `complementary` is what they
+#' tell only together. The four add up to `joint`, and `synergy` equals
+#' `complementary - redundant`.
+#'
+#' There are several definitions of redundancy, and each fixes all four parts:
+#' * `"broja"` is named after Bertschinger, Rauh, Olbrich, Jost and Ay (2014).
+#'   It keeps each unit's responses to each stimulus, and finds the noise
+#'   correlation under which the pair would tell least. The redundancy is
+#'   `first + second` minus that least amount. Units that code independent
+#'   features of the stimulus have none.
+#' * `"williams_beer"` takes the smaller of the two units'
+#'   [specific_information()] for each stimulus, and averages over stimuli.
+#' * `"minimum"` takes the smaller of `first` and `second`, so the weaker unit
 #'   has nothing unique.
 #'
-#' The last two compare amounts, so they call redundant two units that tell
-#' equally much about different things.
+#' The last two only compare amounts. They call two units redundant even if
+#' these tell equally much about different things.
 #'
-#' Redundancy is found from each unit's posterior, so there are no bins to
-#' choose, and is kept within the range in which no part is negative. The parts'
-#' sds come from draws of those posteriors. Chance differences between two units
-#' that are tuned alike make some of their redundancy look unique, and as much
-#' as half of it if they are weak and the trials are few. The sds allow for
-#' this, and the intervals reach further to the side where the truth may lie. A
-#' measured stimulus is cut into at most 8 cells for the decomposition and the
-#' effect of noise.
+#' The redundancy comes from each unit's fitted model, so you need not choose
+#' bins. It is kept within the range in which no part is negative. By chance,
+#' two units with the same tuning look a little different, which makes some of
+#' their redundancy look unique. That can be half of it if the tuning is weak
+#' and the trials are few. The standard deviations allow for this, and the
+#' intervals reach further on the side where the truth may lie.
+#'
+#' Two units cannot tell less than one. So if `joint` or `shuffled` comes out
+#' below `first` or `second`, it is raised to the larger of those.
 #'
 #' @section Drift:
-#' If stimuli come in runs and either unit drifts, all fits of the pair make the
-#' same allowance for it, as described in [infobound-experiment]. If the counts
-#' of both wander from trial to trial, unrelated drifts could pass for a noise
-#' correlation. Circular shifts within each stimulus then replace the
-#' permutations, and widen the sds of `synergy` and `noise_effect`.
+#' If the stimuli come in runs and either unit drifts, every fit of the pair
+#' makes the same allowance for that; see [infobound-experiment]. If both units
+#' drift, their unrelated drifts could also pass for a noise correlation. The
+#' test then shifts one unit's trials in time within each stimulus, instead of
+#' shuffling them. The same shifts widen the errors of `synergy` and
+#' `noise_effect`.
 #'
 #' @section Limits:
-#' 500,000 rows, which hold all pairs of 1,000 units in one window; 100 stimuli;
-#' and 10,000 permutations. Each permutation takes about as long as the estimate
-#' itself. A pair with no repeat of any stimulus has `NA` for its estimates.
-#' Pairs run on the [future::plan()] if you have set one.
+#' The result may have 500,000 rows, which is enough for all pairs of 1,000
+#' units in one window. There may be 100 stimuli and 10,000 permutations. Each
+#' permutation takes about as long as the estimate itself. A pair that has no
+#' repeat of any stimulus gets `NA`. Pairs run on your [future::plan()], if you
+#' have set one.
 #'
-#' @param x A [spike_trials] or [signal_trials] object. For signals, read their
-#'   means for the counts.
+#' @param x A [spike_trials] or [signal_trials] object. The response is a spike
+#'   count, or a signal's mean in the window.
 #' @param stimulus What the information is about, as in [bbmi_scan()]. A
-#'   measured stimulus is shuffled within cells of about 4 trials.
+#'   measured stimulus is cut into at most 8 ranges for the four parts and the
+#'   effect of noise, and is shuffled within ranges of about 4 trials.
 #' @param na.rm Flag: leave out the trials whose labels are missing?
-#' @param window Two numbers: the start and end of the count, in seconds. With a
-#'   `width`, those of the time to cover, by default all that was recorded.
+#' @param window Two numbers: the start and end of the response, in seconds.
+#'   With a `width`, they give the time to cover, which by default is all that
+#'   was recorded.
 #' @param pairs A matrix or data frame of two columns of units' names, or a list
 #'   of pairs of names. Or a vector of names, for all pairs among them that were
 #'   recorded together; `NULL` does that for all units.
@@ -96,25 +107,28 @@
 #' * `first`, `second`, `joint`, `shuffled`, `synergy`, `noise_effect` and
 #'   `noise_dependent`.
 #' * `redundant`, `unique1`, `unique2` and `complementary`.
-#' * `estimate`, `sd`, `conf_low` and `conf_high`: those of `joint`, with its
-#'   `log_bf`. Every other amount has columns such as `first_sd` and
-#'   `redundant_conf_low`.
-#' * `n`, the trials used, and `n_effective`, what they are worth given drift.
-#' * `synergy_p`: two-sided, taking `synergy / synergy_sd` as normal.
-#' * With permutations, the two-sided `noise_p`. It is small only if the pair
-#'   also shows that it carries information.
+#' * `estimate`, `sd`, `conf_low`, `conf_high` and `log_bf`, which describe
+#'   `joint`. Every other amount has its own standard deviation and interval, in
+#'   columns such as `first_sd` and `redundant_conf_low`.
+#' * `n`, the number of trials used, and `n_effective`, the number of
+#'   independent trials that they are worth after allowing for drift.
+#' * `synergy_p`, a two-sided p-value that takes `synergy / synergy_sd` to be
+#'   normally distributed.
+#' * With permutations, `noise_p`, a two-sided p-value for `noise_effect`. It is
+#'   small only if there is also evidence that the pair carries information.
 #'
-#' The p-values are for one row. `summary()` and `plot()` control the false
-#' discovery rate over the rows that they are given. `summary()` has a row for
-#' each amount and window, with its mean and quartiles over pairs, and the
-#' numbers of pairs that are significantly `above` and `below` 0.
+#' These p-values are not corrected for the number of rows. `summary()` and
+#' `plot()` do that, by controlling the false discovery rate over the rows that
+#' you give them. `summary()` has a row for each amount and window. It gives the
+#' mean and quartiles over pairs, and counts the pairs that are significantly
+#' `above` and `below` 0.
 #'
-#' For one window, `plot()` sets the joint information against the sum of the
-#' single ones, or with `type = "noise"` against `shuffled`. `type = "parts"`
-#' draws the decomposition of the 20 most informative pairs, or one pair's parts
-#' with their intervals. For several windows, the three types draw `synergy`,
-#' `noise_effect` and the four parts over time: for one pair with their
-#' intervals, and for more as their mean and quartiles.
+#' For one window, `plot()` draws `joint` against `first + second`, or with
+#' `type = "noise"` against `shuffled`. `type = "parts"` draws the four parts of
+#' the 20 most informative pairs, or those of a single pair with their
+#' intervals. For several windows, the three types draw `synergy`,
+#' `noise_effect` and the four parts over time. One pair is drawn with its
+#' intervals, and several as their mean and quartiles.
 #' @references Schneidman E, Bialek W, Berry MJ (2003). Synergy, redundancy, and
 #'   independence in population codes. *Journal of Neuroscience* 23,
 #'   11539-11553.

@@ -1,10 +1,10 @@
-# The simulated cells of bench/choice.R, whose truth is known exactly.
+# The simulated settings of bench/choice.R, whose truth is known exactly.
 
-#' A cell, and an animal that chooses between two sides
+#' A unit, and an animal that chooses between two sides
 #'
 #' @param rates Numeric vector: the mean count for each stimulus.
 #' @param read Number: the log odds of a choice for each sd of the count.
-#' @param other Numeric vector by stimulus: the log odds from other cells.
+#' @param other Numeric vector by stimulus: the log odds from other units.
 #' @param size Number: a negative binomial's, which is `Inf` for Poisson counts.
 #' @return An array of probabilities, by stimulus, count and choice.
 cell <- function(rates, read, other = 0, size = Inf) {
@@ -45,7 +45,7 @@ intersection <- function(p) {
   min(shared(two(1:2), two(c(1, 3))), shared(two(3:2), two(c(3, 1)))) / log(2)
 }
 
-#' Trials of a cell, with each stimulus equally often
+#' Trials of a setting, with each stimulus equally often
 #'
 #' @param p Array from `cell()`.
 #' @param n Whole number.

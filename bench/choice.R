@@ -1,15 +1,19 @@
 # mi_choice() against known truths and three bins; its test and its speed.
-# From the repository's root: Rscript bench/choice.R [runs]
+# From the repository's root:
+#   Rscript bench/choice.R [accuracy|null|measured|speed] [runs]
 library(infobound)
 source("bench/accuracy-tables.R")
 source("bench/choice-cells.R")
 source("bench/timing.R")
 options(infobound.threads = 1, cli.progress_show_after = Inf)
-runs <- as.integer(c(commandArgs(trailingOnly = TRUE), 100)[1])
+given <- commandArgs(trailingOnly = TRUE)
+runs <- as.integer(c(given[-1], 100)[1])
+parts <- c("accuracy", "null", "measured", "speed")
+if (length(given) > 0) parts <- given[1]
 describe_machine()
 set.seed(1)
 
-for (n in if (runs > 0) c(80, 300)) {
+for (n in if ("accuracy" %in% parts) c(80, 300)) {
   table <- do.call(rbind, lapply(cells, function(p) {
     truth <- intersection(p)
     found <- do.call(rbind, lapply(seq_len(runs), function(run) {
@@ -31,11 +35,11 @@ for (n in if (runs > 0) c(80, 300)) {
   table[1:4] <- lapply(table[1:4], bits)
   table[5:6] <- round(100 * table[5:6])
   cat(n, "trials\n\n")
-  writeLines(markdown_table(cbind(Cell = row.names(table), table)))
+  writeLines(markdown_table(cbind(Setting = row.names(table), table)))
 }
 
 # With no readout, the estimate should lie round `null`.
-excess <- vapply(if (runs > 0) c(2, 4, 8, 16), function(stimuli) {
+excess <- vapply(if ("null" %in% parts) c(2, 4, 8, 16), function(stimuli) {
   p <- cell(5 * exp(0.6 * ramp(stimuli)), 0, 3 * ramp(stimuli))
   own <- replicate(2 * runs, {
     found <- mi_choice(as_recording(trials_of(p, 240)), width = 0.1)
@@ -43,7 +47,44 @@ excess <- vapply(if (runs > 0) c(2, 4, 8, 16), function(stimuli) {
   })
   c(Stimuli = stimuli, Excess = mean(own), SE = sd(own) / sqrt(length(own)))
 }, numeric(3))
-if (runs > 0) writeLines(markdown_table(as.data.frame(round(t(excess), 4))))
+if ("null" %in% parts) {
+  writeLines(markdown_table(as.data.frame(round(t(excess), 4))))
+}
+
+# A measured stimulus never repeats. Each experiment has one unit that is read
+# and four that are not. The truth is summed over 40 of its quantiles.
+measured <- function(n, depth) {
+  quantiles <- qnorm(ppoints(40))
+  rate <- \(stimulus) 5 * exp(depth * tanh(stimulus))
+  odds <- \(stimulus, count) 2 * stimulus + (count - 5) / 3
+  tuning <- proportions(outer(rate(quantiles), 0:60, \(mu, k) dpois(k, mu)))
+  second <- plogis(outer(quantiles, 0:60, odds))
+  overall <- rowSums(tuning * second) / rowSums(tuning)
+  truth <- vapply(list(second, overall), function(p) {
+    intersection(array(c(tuning * (1 - p), tuning * p), c(dim(tuning), 2)))
+  }, 0)
+  found <- do.call(rbind, lapply(seq_len(runs / 2), function(run) {
+    stimulus <- rnorm(n)
+    counts <- array(rpois(5 * n, rate(stimulus)), c(n, 1, 5))
+    choice <- runif(n) < plogis(odds(stimulus, counts[, 1, 1]))
+    x <- signal_trials(counts, data.frame(stimulus, choice), 10)
+    tidy(mi_choice(x, continuous(stimulus), permutations = 99))
+  }))
+  do.call(rbind, Map(function(own, truth, unit) {
+    data.frame(
+      Trials = n, Depth = depth, Unit = unit, Truth = bits(truth),
+      Mean = bits(mean(own$estimate)), Null = bits(mean(own$null)),
+      RMSE = bits(sqrt(mean((own$estimate - truth)^2))),
+      Covered = round(100 * mean(own$conf_low < truth & truth < own$conf_high)),
+      Rejected = round(100 * mean(own$p_value <= 0.05))
+    )
+  }, split(found, found$unit != 1), truth, c("Read", "Not read")))
+}
+if ("measured" %in% parts) {
+  writeLines(markdown_table(do.call(
+    rbind, Map(measured, c(80, 80, 300, 300), c(0.4, 1.2))
+  )))
+}
 
 #' Units in 20 windows, of which every other is tuned from the eleventh on
 #'
@@ -59,6 +100,7 @@ population <- function(stimuli, trials, draw) {
     sample_rate = 10
   )
 }
+if (!"speed" %in% parts) quit()
 counts <- \(means) rpois(length(means), means)
 objects <- it_cortex
 objects$trials$choice <- objects$trials$position == "middle"

@@ -1,4 +1,5 @@
-# Rscript bench/feature-transfer.R [accuracy|alarms|weights|speed] [runs]
+# Rscript bench/feature-transfer.R [accuracy|alarms|measured|weights|speed]
+#   [runs]
 # See feature-transfer.md.
 library(infobound)
 options(infobound.threads = 1, cli.progress_show_after = Inf)
@@ -129,6 +130,40 @@ alarms <- function(n = 200) {
   }
 }
 
+# A stimulus that never repeats. The truth is summed over 40 of its quantiles.
+measured <- function() {
+  show("experiment", "trials", "truth", "mean", "rmse", "covered", "passes")
+  rate <- \(s) 5 * exp(tanh(s))
+  receivers <- list(
+    "Link" = \(s, x) 1 + x, "No link" = \(s, x) rate(s) + 0 * x
+  )
+  all <- expand.grid(s = qnorm(ppoints(40)), x = 0:35, y = 0:60)
+  for (name in names(receivers)) {
+    heard <- receivers[[name]]
+    chance <- dpois(all$x, rate(all$s)) * dpois(all$y, heard(all$s, all$x))
+    truth <- exact_transfer(array(proportions(chance), c(40, 36, 61, 1)))
+    for (n in c(80, 300)) {
+      fits <- do.call(rbind, replicate(runs, simplify = FALSE, {
+        s <- rnorm(n)
+        x <- rpois(n, rate(s))
+        # Two more windows show the test the sender's overall activity.
+        a <- cbind(x, poisson(matrix(rate(s), n, 2)))
+        b <- cbind(rpois(n, 3), rpois(n, heard(s, x)), 1)
+        tidy(mi_feature_transfer(
+          spikes_of(s, a = a, b = b), "a", "b", continuous(stimulus), 0.1,
+          permutations = 99
+        ))[1, ]
+      }))
+      error <- sqrt(mean((fits$estimate - truth)^2))
+      covered <- fits$conf_low <= truth & truth <= fits$conf_high
+      show(
+        name, n, round(c(truth, mean(fits$estimate), error), 3),
+        round(100 * c(mean(covered), mean(fits$p_value <= 0.05)))
+      )
+    }
+  }
+}
+
 weighted_link <- function(sender, w, n = 400) {
   s <- sample(rep_len(1:4, n))
   draw <- function(sd) matrix(rnorm(n * 18, 0, sd), n)
@@ -162,7 +197,7 @@ weights <- function() {
 
 speed <- function() {
   seconds <- function(code) round(sum(system.time(code)[1:2]), 1)
-  show("responses", "trials", "cells", "no permutations", "1,000")
+  show("responses", "trials", "rows", "no permutations", "1,000")
   for (n in c(200, 1000)) {
     s <- sample(rep_len(1:4, n))
     a <- poisson(1 + outer(s, 1:20 > 10))
@@ -184,5 +219,5 @@ speed <- function() {
   }
 }
 
-parts <- c("accuracy", "alarms", "weights", "speed")
+parts <- c("accuracy", "alarms", "measured", "weights", "speed")
 for (part in if (length(given) > 0) given[1] else parts) match.fun(part)()

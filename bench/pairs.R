@@ -62,10 +62,11 @@ pair_errors <- function(model, y, repeats) {
 #'
 #' @param units,trials,stimuli Whole numbers.
 #' @param run Whole number: above 1, the stimuli come in runs this long, and the
-#'   units drift.
+#'   units drift. With 0, the stimulus is measured and never repeats.
 session <- function(units, trials, stimuli, run) {
-  y <- rep_len(rep(seq_len(stimuli), each = run), trials)
+  y <- rep_len(rep(seq_len(stimuli), each = max(run, 1)), trials)
   if (run == 1) y <- sample(y)
+  if (run == 0) y <- runif(trials, 0, stimuli)
   gain <- rgamma(trials, 20, 20)
   counts <- lapply(seq_len(units), function(unit) {
     depth <- unit %% 2 * runif(1, 0.1, 1)
@@ -74,12 +75,12 @@ session <- function(units, trials, stimuli, run) {
     rpois(trials, gain * exp(rnorm(1, 1.5) + tuning + drift))
   })
   names(counts) <- paste0("u", seq_len(units))
-  helpers$binned_recording(counts, factor(y))
+  helpers$binned_recording(counts, if (run > 0) factor(y) else y)
 }
 
 sessions <- data.frame(
-  units = c(200, 40, 30, 14, 22), trials = c(200, 1000, 400, 600, 400),
-  stimuli = c(2, 8, 4, 20, 8), run = c(1, 1, 1, 1, 10)
+  units = c(200, 40, 30, 14, 22, 6), trials = c(200, 1000, 400, 600, 400, 400),
+  stimuli = c(2, 8, 4, 20, 8, 8), run = c(1, 1, 1, 1, 10, 0)
 )
 
 #' CPU milliseconds a pair, for one of the `sessions`
@@ -108,17 +109,18 @@ if (arguments[1] == "accuracy") {
     "Correlated, alike" = poisson_pair(c(1, 2, 4, 8), c(1, 3, 5, 7), rep(4, 4)),
     "Correlation alone" = poisson_pair(6:3 * 2 - 5.5, 6:3 * 2 - 5.5, 0:3 * 2)
   ))
-  cells <- expand.grid(Trials = c(20, 80), Pair = names(models))
+  settings <- expand.grid(Trials = c(20, 80), Pair = names(models))
   errors <- Map(function(model, trials) {
     pair_errors(models[[model]], sample(rep(1:4, trials)), repeats)
-  }, cells$Pair, cells$Trials)
+  }, settings$Pair, settings$Trials)
   errors <- c(errors, list(Reduce(`+`, errors) / length(errors)))
   shown <- t(vapply(errors, function(own) {
     sub(" (NA)", "", sprintf("%.3f (%.0f)", own[1, ], own[2, ]), fixed = TRUE)
   }, colnames(errors[[1]])))
   colnames(shown) <- colnames(errors[[1]])
   writeLines(markdown_table(data.frame(
-    Pair = c(paste(cells$Pair), "Mean"), Trials = c(cells$Trials, ""), shown
+    Pair = c(paste(settings$Pair), "Mean"), Trials = c(settings$Trials, ""),
+    shown
   )))
 }
 

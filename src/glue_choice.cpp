@@ -12,7 +12,8 @@ Rcpp::List cpp_choice(Rcpp::List jobs, Rcpp::List settings,
   std::vector<ChoiceUnit> units;
   for (const Rcpp::List job : jobs) {
     units.push_back({as_responses(job["source"]), as_sample(job["design"]),
-                     from_zero(job["choice"]), as_plan(job["plan"])});
+                     from_zero(job["choice"]), from_zero(job["group"]),
+                     as_plan(job["plan"])});
   }
   const ChoiceSettings scan = {
       as_windows(settings["windows"]), Rcpp::as<double>(settings["level"]),

@@ -4,16 +4,25 @@
 #include "information/redundancy.h"
 #include "measures/feature_transfer.h"
 
-// `job` is from feature_job() in R. Gives a row for each time and lag, with the
-// feature_fields of R.
+// `job` is from feature_job() in R. Gives a row for each pair, lag and time,
+// with the feature_fields of R.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_feature_transfer(Rcpp::List job, Rcpp::List settings,
                                          Rcpp::List control) {
   using namespace infobound;
-  FeatureUnits units = {{}, as_sample(job["design"]), as_plan(job["plan"])};
-  const Rcpp::List sources = job["sources"];
-  for (const Rcpp::List source : sources) {
-    units.responses.push_back(as_responses(source));
+  FeatureUnits units = {as_sample(job["design"]), {}, {}, nullptr, {}};
+  for (const Rcpp::List sender : Rcpp::List(job["senders"])) {
+    units.senders.push_back(
+        {as_responses(sender["source"]), as_plan(sender["plan"])});
+  }
+  for (const Rcpp::List source : Rcpp::List(job["receivers"])) {
+    units.receivers.push_back(as_responses(source));
+  }
+  if (!Rf_isNull(job["given"])) units.given = as_responses(job["given"]);
+  const std::vector<int> from = from_zero(job["from"]),
+                         to = from_zero(job["to"]);
+  for (std::size_t k = 0; k < from.size(); ++k) {
+    units.pairs.push_back({from[k], to.at(k)});
   }
   Context context = make_context(control);
   const std::vector<FeatureCell> cells = scan_feature_transfer(

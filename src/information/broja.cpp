@@ -118,6 +118,34 @@ class Search {
   double run_ = 0;
 };
 
+// The information of the table that pairs the sources' cells in order within
+// each class. No table has less if one source is a copy of the other.
+double information_in_order(const Matrix& first, const Matrix& second) {
+  const Index classes = first.rows(), cells = first.cols();
+  Matrix together = Matrix::Zero(cells, second.cols());
+  double total = 0;
+  for (Index t = 0; t < classes; ++t) {
+    const double share = first.row(t).sum();
+    double left_a = first(t, 0), left_b = second(t, 0);
+    for (Index a = 0, b = 0; a < cells && b < second.cols();) {
+      const double p = std::min(left_a, left_b);
+      if (p > 0) total += p * std::log(p / share);
+      together(a, b) += p;
+      left_a -= p;
+      left_b -= p;
+      if (left_a <= left_b) {
+        if (++a < cells) left_a = first(t, a);
+      } else if (++b < second.cols()) {
+        left_b = second(t, b);
+      }
+    }
+  }
+  for (Index k = 0; k < together.size(); ++k) {
+    if (together(k) > 0) total -= together(k) * std::log(together(k));
+  }
+  return total;
+}
+
 }  // namespace
 
 double broja_redundancy(const Matrix& first, const Matrix& second, double gap,
@@ -127,8 +155,12 @@ double broja_redundancy(const Matrix& first, const Matrix& second, double gap,
   // Together they say of each class no less than either does.
   double low = of_first.cwiseMax(of_second).sum();
   const double both = of_first.sum() + of_second.sum();
-  double high = both, last = both;
-  if (high - low <= gap) return std::max(high - low, 0.0) / 2;
+  double high =
+      std::min({both, information_in_order(first, second),
+                information_in_order(first, second.rowwise().reverse())});
+  const auto midway = [&] { return std::max(both - (low + high) / 2, 0.0); };
+  if (high - low <= gap) return midway();
+  double last = both;
   Search search(first, second, context);
   for (int round = 1; high - low > gap && round <= kMostRounds; ++round) {
     search.scale();
@@ -141,7 +173,7 @@ double broja_redundancy(const Matrix& first, const Matrix& second, double gap,
     }
     search.move();
   }
-  return std::max(both - (low + high) / 2, 0.0);
+  return midway();
 }
 
 }  // namespace infobound

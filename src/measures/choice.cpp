@@ -14,16 +14,16 @@ namespace {
 constexpr std::size_t kWorkPerEstimate = 10000;
 constexpr std::size_t kWindowsAtOnce = 64;
 
-// Pairs within a stimulus, with ties as halves.
-double choice_probability(const std::vector<int>& stimulus,
+// Pairs within a group, with ties as halves.
+double choice_probability(const std::vector<int>& group,
                           const std::vector<int>& choice,
                           const std::vector<double>& response) {
   double greater = 0, pairs = 0;
   std::array<double, 2> below = {0, 0};
   int current = -1;
   for (const std::vector<std::size_t>& tied :
-       tally(tally(stimulus), tally(response).group).members()) {
-    if (std::exchange(current, stimulus[tied[0]]) != stimulus[tied[0]]) {
+       tally(tally(group), tally(response).group).members()) {
+    if (std::exchange(current, group[tied[0]]) != group[tied[0]]) {
       below = {0, 0};
     }
     std::array<double, 2> here = {0, 0};
@@ -86,19 +86,21 @@ class UnitScanner {
     const Sample& sample = recorded.sample;
     cell.trials = static_cast<int>(sample.rows());
     if (!can_be_estimated(sample)) return {};
-    std::vector<int> choice;
-    for (const int row : recorded.kept) choice.push_back(unit_.choice[row]);
+    std::vector<int> choice, group;
+    for (const int row : recorded.kept) {
+      choice.push_back(unit_.choice[row]);
+      group.push_back(unit_.group[row]);
+    }
     std::optional<Task> of_some;
     if (sample.rows() < unit_.design.rows()) {
-      of_some.emplace(sample, choice, estimator_, context_);
+      of_some.emplace(sample, choice, group, estimator_, context_);
     }
     const Measure& response = sample.responses[0];
     IntersectionFit fit =
         fit_intersection(of_some ? *of_some : task_, response, settings_.level,
                          estimator_, context_);
     cell.amounts = fit.amounts;
-    cell.probability =
-        choice_probability(sample.stimulus, choice, response.values);
+    cell.probability = choice_probability(group, choice, response.values);
     return {recorded.kept, std::move(fit), {}};
   }
 
@@ -134,7 +136,9 @@ class UnitScanner {
 std::vector<std::size_t> shared_tasks(const std::vector<ChoiceUnit>& units) {
   const auto same = [](const ChoiceUnit& a, const ChoiceUnit& b) {
     return a.design.stimulus == b.design.stimulus && a.choice == b.choice &&
-           a.design.timed == b.design.timed;
+           a.group == b.group && a.design.timed == b.design.timed &&
+           (a.design.is_labelled() || a.design.measured_stimulus[0].values ==
+                                          b.design.measured_stimulus[0].values);
   };
   std::vector<std::size_t> starts;
   for (std::size_t k = 0; k < units.size(); ++k) {
@@ -158,7 +162,8 @@ ChoiceScan scan_choices(const std::vector<ChoiceUnit>& units,
   const std::vector<std::size_t> starts = shared_tasks(units);
   for_each_task(starts.size() - 1, context, [&](std::size_t run) {
     const ChoiceUnit& first = units[starts[run]];
-    const Task task(first.design, first.choice, *estimator, context);
+    const Task task(first.design, first.choice, first.group, *estimator,
+                    context);
     for_each_task(starts[run + 1] - starts[run], context, [&](std::size_t k) {
       const std::size_t index = starts[run] + k;
       UnitScanner scanner(units[index], task, settings, *estimator, context);

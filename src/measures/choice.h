@@ -15,10 +15,10 @@ namespace infobound {
 
 struct ChoiceUnit {
   std::unique_ptr<Responses> responses;
-  // The trials in use, labelled by their stimuli, and the choice of each.
+  // The trials in use, and the choice and group of each; see Task.
   Sample design;
-  std::vector<int> choice;
-  // Its groups are the stimuli.
+  std::vector<int> choice, group;
+  // It shuffles within those groups.
   ShufflePlan plan;
 };
 
@@ -35,8 +35,8 @@ struct ChoiceSettings {
 struct ChoiceCell {
   int trials = 0;
   Intersection amounts;
-  // That a trial of choice 1 has a greater response than one of choice 0 with
-  // the same stimulus. Not a number if there is no such pair.
+  // That a trial of choice 1 has a greater response than one of choice 0 in
+  // the same group. Not a number if there is no such pair.
   double probability = NAN;
 };
 

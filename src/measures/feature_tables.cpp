@@ -74,17 +74,24 @@ StimulusTable::StimulusTable(const Design& design, const Measure& response,
   about_response = informations(PosteriorTable(reversed), role, role, context);
 }
 
-FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
-                                          const StimulusTables& tuning,
-                                          double level,
-                                          const Estimator& estimator,
-                                          Context& context) {
+Matrix about_receiver(const StimulusTable& receiver, const Measure& source,
+                      Role role, const Estimator& estimator, Context& context) {
+  const std::vector<int>& cells = receiver.cells;
+  Sample sample(source.values, cells, std::vector<int>(cells.size()));
+  set_target(sample, {{cells.begin(), cells.end()}}, cells);
+  return informations(PosteriorTable(fit_table(sample, {}, estimator, context)),
+                      role, kRoles + role, context);
+}
+
+FeatureTransfer estimate_feature_transfer(
+    const StimulusTables& tuning,
+    const std::function<Matrix(Role)>& of_receiver, double level) {
   const StimulusTable& receiver = *tuning.receiver;
   const auto about_stimulus = [&](Index k) {
     return Sources{
         tuning.sender->about_stimulus.col(k), receiver.about_stimulus.col(k),
         tuning.past->about_stimulus.col(k),
-        trials.given ? tuning.given->about_stimulus.col(k) : Vector()};
+        tuning.given ? tuning.given->about_stimulus.col(k) : Vector()};
   };
   const Summary &sent = tuning.sender->summary, &received = receiver.summary;
   const double some = logistic(std::min(sent.log_odds, received.log_odds));
@@ -99,27 +106,16 @@ FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
   const auto ceiling = [&](Index k) {
     return new_and_shared(about_stimulus(k), false);
   };
-  if (ceiling(0) < 0.5 / trials.stimulus.size()) {
+  if (ceiling(0) < 0.5 / receiver.cells.size()) {
     return {0, error(0, ceiling), 0, n_effective};
   }
 
-  const Measure classes = {{receiver.cells.begin(), receiver.cells.end()}};
-  const auto about_receiver = [&](const Measure& source, Role role) {
-    Sample sample(source.values, receiver.cells,
-                  std::vector<int>(receiver.cells.size()));
-    set_target(sample, classes, receiver.cells);
-    return informations(
-        PosteriorTable(fit_table(sample, {}, estimator, context)), role,
-        kRoles + role, context);
-  };
-  const Matrix sender = about_receiver(trials.sender, kSender);
-  const Matrix past = about_receiver(trials.past, kPast);
-  const Matrix given =
-      trials.given ? about_receiver(*trials.given, kGiven) : Matrix();
+  const Matrix sender = of_receiver(kSender), past = of_receiver(kPast);
+  const Matrix given = tuning.given ? of_receiver(kGiven) : Matrix();
   const auto amount = [&](Index k, const Vector& link) {
     return feature_transfer(about_stimulus(k),
                             {link, receiver.about_response.col(k), past.col(k),
-                             trials.given ? given.col(k) : Vector()});
+                             tuning.given ? given.col(k) : Vector()});
   };
   const auto linked = [&](Index k) { return amount(k, sender.col(k)); };
   return {linked(0), error(linked(0), linked),

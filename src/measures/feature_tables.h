@@ -3,7 +3,7 @@
 #ifndef INFOBOUND_MEASURES_FEATURE_TABLES_H_
 #define INFOBOUND_MEASURES_FEATURE_TABLES_H_
 
-#include <optional>
+#include <functional>
 #include <vector>
 
 #include "analysis/design.h"
@@ -23,13 +23,6 @@ struct Sources {
 
 double feature_transfer(const Sources& of_stimulus, const Sources& of_receiver);
 
-// The trials of one time and lag.
-struct FeatureTrials {
-  std::vector<int> stimulus;
-  Measure sender, receiver, past;
-  std::optional<Measure> given;
-};
-
 // All but the receiver are at the earlier time.
 enum Role { kSender, kReceiver, kPast, kGiven, kRoles };
 
@@ -48,6 +41,7 @@ struct StimulusTable {
   Matrix about_response;
 };
 
+// `given` is null if there is no third unit.
 struct StimulusTables {
   const StimulusTable *sender, *receiver, *past, *given;
 };
@@ -60,11 +54,16 @@ struct FeatureTransfer {
   double n_effective = NAN;
 };
 
-FeatureTransfer estimate_feature_transfer(const FeatureTrials& trials,
-                                          const StimulusTables& tuning,
-                                          double level,
-                                          const Estimator& estimator,
-                                          Context& context);
+// What a source says about the receiver's classes, in the form of a
+// StimulusTable's informations.
+Matrix about_receiver(const StimulusTable& receiver, const Measure& source,
+                      Role role, const Estimator& estimator, Context& context);
+
+// `of_receiver` gives about_receiver() for a role. It is costly, so it is
+// called only if there can be any transfer.
+FeatureTransfer estimate_feature_transfer(
+    const StimulusTables& tuning,
+    const std::function<Matrix(Role)>& of_receiver, double level);
 
 }  // namespace infobound
 

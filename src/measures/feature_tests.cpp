@@ -67,6 +67,85 @@ class Exchange {
   const std::vector<int> cells_;
 };
 
+class Scorer {
+ public:
+  Scorer(const FeatureTrials& trials, const FeatureShuffles& shuffles,
+         Context& context)
+      : trials_(trials),
+        shuffles_(shuffles),
+        context_(context),
+        stimulus_(trials.stimulus) {}
+
+  std::vector<double> sender_tuned() const {
+    const QuickVariable sender = variable(kSender);
+    ShufflesOfSome free(shuffles_.free, trials_.kept);
+    return each(
+        [&](int k) { return says(sender, stimulus_, free.donors(k)).sum(); });
+  }
+
+  std::vector<double> linked() const {
+    const QuickVariable sender = variable(kSender),
+                        receiver = variable(kReceiver);
+    const Vector past = says(variable(kPast), receiver);
+    // The receiver's classes in which a link can add to the transfer. The cap
+    // that the stimulus sets there is left off, or a strong link's shuffles
+    // would tie.
+    const Vector open =
+        (says(stimulus_, receiver).array() > past.array()).cast<double>();
+    ShufflesOfSome within(shuffles_.within, trials_.kept);
+    return each([&](int k) {
+      const Vector link = says(sender, receiver, within.donors(k));
+      return beyond(link.cwiseProduct(open), past);
+    });
+  }
+
+  std::vector<double> beyond_past(Role role) const {
+    Exchange pair(trials_.responses[role], trials_.responses[kPast]);
+    return each([&](int k) {
+      pair.set(shuffles_.exchanged[k], trials_.kept);
+      return beyond(says(pair.first, stimulus_), says(pair.second, stimulus_));
+    });
+  }
+
+  std::vector<double> beyond_given() const {
+    if (trials_.responses[kGiven].values.empty()) return {};
+    const QuickVariable receiver = variable(kReceiver), past = variable(kPast);
+    Sources of_stimulus = {
+        {}, says(receiver, stimulus_), says(past, stimulus_), {}};
+    Sources of_receiver = {
+        {}, says(stimulus_, receiver), says(past, receiver), {}};
+    Exchange pair(trials_.responses[kSender], trials_.responses[kGiven]);
+    return each([&](int k) {
+      pair.set(shuffles_.exchanged[k], trials_.kept);
+      of_stimulus.sender = says(pair.first, stimulus_);
+      of_stimulus.given = says(pair.second, stimulus_);
+      of_receiver.sender = says(pair.first, receiver);
+      of_receiver.given = says(pair.second, receiver);
+      return feature_transfer(of_stimulus, of_receiver);
+    });
+  }
+
+ private:
+  QuickVariable variable(Role role) const {
+    return QuickVariable(trials_.responses[role]);
+  }
+
+  template <typename Score>
+  std::vector<double> each(const Score& score) const {
+    std::vector<double> scores(shuffles_.free.count());
+    for (int k = 0; k < shuffles_.free.count(); ++k) {
+      context_.checkpoint();
+      scores[k] = score(k);
+    }
+    return scores;
+  }
+
+  const FeatureTrials& trials_;
+  const FeatureShuffles& shuffles_;
+  Context& context_;
+  const QuickVariable stimulus_;
+};
+
 }  // namespace
 
 FeatureShuffles::FeatureShuffles(const ShufflePlan& plan, int count,
@@ -81,60 +160,23 @@ FeatureShuffles::FeatureShuffles(const ShufflePlan& plan, int count,
   }
 }
 
-FeatureScores score_feature_transfer(const FeatureTrials& trials,
-                                     const FeatureShuffles& shuffles,
-                                     const std::vector<int>& kept,
-                                     Context& context) {
-  const QuickVariable stimulus(trials.stimulus), sender(trials.sender),
-      receiver(trials.receiver), past(trials.past);
-  Sources of_stimulus = {says(sender, stimulus),
-                         says(receiver, stimulus),
-                         says(past, stimulus),
-                         {}};
-  Sources of_receiver = {
-      {}, says(stimulus, receiver), says(past, receiver), {}};
-  std::optional<Exchange> with_given;
-  if (trials.given) {
-    const QuickVariable given(*trials.given);
-    of_stimulus.given = says(given, stimulus);
-    of_receiver.given = says(given, receiver);
-    with_given.emplace(trials.sender, *trials.given);
+std::vector<double> score_feature_test(FeatureTest test,
+                                       const FeatureTrials& trials,
+                                       const FeatureShuffles& shuffles,
+                                       Context& context) {
+  const Scorer scorer(trials, shuffles, context);
+  switch (test) {
+    case kSenderTuned:
+      return scorer.sender_tuned();
+    case kLinked:
+      return scorer.linked();
+    case kSenderBeyondPast:
+      return scorer.beyond_past(kSender);
+    case kReceiverBeyondPast:
+      return scorer.beyond_past(kReceiver);
+    default:
+      return scorer.beyond_given();
   }
-  Exchange sender_past(trials.sender, trials.past);
-  Exchange receiver_past(trials.receiver, trials.past);
-  ShufflesOfSome free(shuffles.free, kept), within(shuffles.within, kept);
-
-  // The receiver's classes in which a link can add to the transfer. The cap
-  // that the stimulus sets there is left off, or a strong link's shuffles would
-  // tie.
-  const Vector open =
-      (of_receiver.other.array() > of_receiver.past.array()).cast<double>();
-
-  FeatureScores scores;
-  for (int k = 0; k < shuffles.free.count(); ++k) {
-    context.checkpoint();
-    const auto knows_more = [&](Exchange& pair) {
-      pair.set(shuffles.exchanged[k], kept);
-      return beyond(says(pair.first, stimulus), says(pair.second, stimulus));
-    };
-    scores[kSenderTuned].push_back(
-        says(sender, stimulus, free.donors(k)).sum());
-    const Vector link = says(sender, receiver, within.donors(k));
-    scores[kLinked].push_back(
-        beyond(link.cwiseProduct(open), of_receiver.past));
-    scores[kSenderBeyondPast].push_back(knows_more(sender_past));
-    scores[kReceiverBeyondPast].push_back(knows_more(receiver_past));
-    if (!with_given) continue;
-    with_given->set(shuffles.exchanged[k], kept);
-    const auto exchanged = [&](Sources own, const QuickVariable& target) {
-      own.sender = says(with_given->first, target);
-      own.given = says(with_given->second, target);
-      return own;
-    };
-    scores[kSenderBeyondGiven].push_back(feature_transfer(
-        exchanged(of_stimulus, stimulus), exchanged(of_receiver, receiver)));
-  }
-  return scores;
 }
 
 }  // namespace infobound

@@ -33,14 +33,20 @@ struct FeatureShuffles {
   std::vector<std::vector<bool>> exchanged;
 };
 
-// By test and shuffle; empty for a test that does not apply.
-using FeatureScores = std::array<std::vector<double>, kFeatureTests>;
+// The trials of one time and lag that have every response.
+struct FeatureTrials {
+  // Their places among the trials of the shuffles.
+  std::vector<int> kept;
+  std::vector<int> stimulus;
+  // By role. The given unit's are empty if there is none.
+  std::array<Measure, kRoles> responses;
+};
 
-// `kept` are the places of `trials` among those of the shuffles.
-FeatureScores score_feature_transfer(const FeatureTrials& trials,
-                                     const FeatureShuffles& shuffles,
-                                     const std::vector<int>& kept,
-                                     Context& context);
+// The test's statistic by shuffle, or nothing if it does not apply.
+std::vector<double> score_feature_test(FeatureTest test,
+                                       const FeatureTrials& trials,
+                                       const FeatureShuffles& shuffles,
+                                       Context& context);
 
 }  // namespace infobound
 

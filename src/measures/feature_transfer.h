@@ -1,7 +1,8 @@
-// The feature transfer of one pair of units, at every time and lag.
+// The feature transfer of pairs of units, at every time and lag.
 #ifndef INFOBOUND_MEASURES_FEATURE_TRANSFER_H_
 #define INFOBOUND_MEASURES_FEATURE_TRANSFER_H_
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -11,12 +12,23 @@
 
 namespace infobound {
 
+// Pairs of units, on trials that they all share.
 struct FeatureUnits {
-  // The sender, the receiver and any given unit, on the trials that they share.
-  std::vector<std::unique_ptr<Responses>> responses;
+  struct Sender {
+    std::unique_ptr<Responses> responses;
+    // Its groups lie within stimuli.
+    ShufflePlan plan;
+  };
+
+  // A measured stimulus has coarse ranges as its labels.
   Sample design;
-  // Its groups lie within stimuli.
-  ShufflePlan plan;
+  std::vector<Sender> senders;
+  std::vector<std::unique_ptr<Responses>> receivers;
+  // Null if there is no third unit.
+  std::unique_ptr<Responses> given;
+  // A sender and a receiver. Every sender's fits are kept, but only the latest
+  // receiver's, so the pairs are best in order of receiver.
+  std::vector<std::array<int, 2>> pairs;
 };
 
 struct FeatureSettings {
@@ -35,6 +47,7 @@ struct FeatureCell {
   double p = NAN, p_adjusted = NAN;
 };
 
+// By pair and then cell.
 std::vector<FeatureCell> scan_feature_transfer(const FeatureUnits& units,
                                                const FeatureSettings& settings,
                                                Context& context);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "information/drawn_interval.h"
 #include "information/redundancy.h"
@@ -22,10 +23,19 @@ std::vector<int> by_appearance(std::vector<int> labels) {
   return labels;
 }
 
-Sample labelled(Sample sample, const std::vector<int>& labels,
-                const std::vector<int>* strata = nullptr) {
+Sample labelled(Sample sample, const std::vector<int>& labels) {
   sample.stimulus = labels;
-  if (strata) sample.stratum = *strata;
+  return sample;
+}
+
+Sample about_choice(Sample sample, const std::vector<int>& choice) {
+  sample.measured_stimulus.clear();
+  return labelled(std::move(sample), choice);
+}
+
+Sample given_stimulus(Sample sample) {
+  if (sample.is_labelled()) sample.stratum = by_appearance(sample.stimulus);
+  sample.measured_conditions = sample.measured_stimulus;
   return sample;
 }
 
@@ -67,13 +77,17 @@ double shuffled_information(const Task& task, const TableFit& tuning) {
   const double own = inner(table, logs);
   if (!(own > 0)) return 0;
   double shown = 0;
-  for (const std::vector<std::size_t>& rows : tally(task.stimulus).members()) {
+  for (const std::vector<std::size_t>& rows : task.alike) {
     Vector shares = Vector::Zero(logs.rows()), sums = shares;
+    double unbroken = 0;
     for (const std::size_t row : rows) {
       ++shares[task.choice[row]];
       sums += logs.col(tuning.column[row]);
+      unbroken += logs(task.choice[row], tuning.column[row]);
     }
-    shown += shares.dot(sums) / static_cast<double>(rows.size());
+    // A trial that keeps its own choice would keep its readout.
+    const double others = static_cast<double>(rows.size()) - 1;
+    shown += others > 0 ? (shares.dot(sums) - unbroken) / others : unbroken;
   }
   shown /= static_cast<double>(task.choice.size());
   return std::pow(std::max(shown + own, 0.0), 2) / (4 * own);
@@ -96,12 +110,14 @@ double intersection(const Matrix& stimulus_response,
 }  // namespace
 
 Task::Task(const Sample& trials, const std::vector<int>& choices,
-           const Estimator& estimator, Context& context)
+           const std::vector<int>& groups, const Estimator& estimator,
+           Context& context)
     : stimulus(by_appearance(trials.stimulus)),
       choice(by_appearance(choices)),
+      alike(tally(by_appearance(groups)).members()),
       of_stimulus(labelled(trials, stimulus), context),
-      of_choice(labelled(trials, choice), context),
-      within(labelled(trials, choice, &stimulus), context),
+      of_choice(about_choice(trials, choice), context),
+      within(about_choice(given_stimulus(trials), choice), context),
       behaviour(Judged(of_stimulus, {{choice.begin(), choice.end()}})
                     .table(estimator, context)),
       stimulus_by_choice(behaviour),
@@ -117,7 +133,7 @@ Readout::Readout(const Task& task, const TableFit& tuning)
       weights_(ratios_of(without_readout(task.behaviour.joint, tuning.joint))) {
   // The moments of a sum over a random matching (Hoeffding 1951).
   double variance = 0;
-  for (const std::vector<std::size_t>& rows : tally(task.stimulus).members()) {
+  for (const std::vector<std::size_t>& rows : task.alike) {
     const double n = static_cast<double>(rows.size());
     Vector shares = Vector::Zero(weights_.rows()), means = shares;
     for (const std::size_t row : rows) {

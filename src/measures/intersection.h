@@ -15,12 +15,17 @@ namespace infobound {
 
 // Trials with a stimulus and a choice, and all that needs no response.
 struct Task {
-  // `trials` has the stimuli as its labels, and `choices` is by trial.
+  // The labels of `trials` are the tables' stimuli: coarse ranges, if the
+  // stimulus is measured. `choices` and `groups` are by trial. A group's trials
+  // are taken to have the same stimulus, so its range is narrow.
   Task(const Sample& trials, const std::vector<int>& choices,
-       const Estimator& estimator, Context& context);
+       const std::vector<int>& groups, const Estimator& estimator,
+       Context& context);
 
   // Numbered as they first appear, so that their names change nothing.
   const std::vector<int> stimulus, choice;
+  // The trials of each group.
+  const std::vector<std::vector<std::size_t>> alike;
   // Labelled by the stimulus, by the choice, and by that within stimuli.
   const Design of_stimulus, of_choice, within;
   // The choice as a response to the stimulus.
@@ -43,7 +48,7 @@ struct Intersection {
 };
 
 // How far the trials depart from the null in the way that raises the
-// intersection, in standard deviations of the shuffles within stimuli. Each
+// intersection, in standard deviations of the shuffles within groups. Each
 // trial scores how much likelier its response would make its choice if there
 // were no readout. Those shuffles leave the scores alone, so each costs one
 // pass over the trials.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace infobound {
 namespace {
@@ -15,6 +16,108 @@ Matrix cell_shares(const PairTrials& trials, const UnitFit& unit) {
   }
   return shares;
 }
+
+// A stimulus's covariance has this many more trials, with the pooled one: the
+// fewest that keep it invertible. The ridge does that for a copied unit.
+constexpr double kPooledTrials = 2, kRidge = 1e-6;
+
+// The two squares of two errors, and their product.
+using Products = Eigen::Array3d;
+
+Products products_of(double a, double b) { return {a * a, b * b, a * b}; }
+
+// The log density of a Gaussian, less a constant.
+class Gaussian {
+ public:
+  Gaussian(Products covariance, bool correlated) {
+    covariance += Products(kRidge, kRidge, 0);
+    const double both = correlated ? covariance[2] : 0;
+    const double determinant = covariance[0] * covariance[1] - both * both;
+    slopes_ = Products(covariance[1], covariance[0], -2 * both) / determinant;
+    log_determinant_ = std::log(determinant);
+  }
+
+  double at(const Products& errors) const {
+    return -(log_determinant_ + (slopes_ * errors).sum()) / 2;
+  }
+
+ private:
+  Products slopes_;
+  double log_determinant_;
+};
+
+// Decodes the stimulus from two units' normal scores.
+class GaussianDecoder {
+ public:
+  GaussianDecoder(const PairTrials& trials, const Vector& first,
+                  const Vector& second)
+      : trials_(trials),
+        first_(first),
+        second_(second),
+        means_(Eigen::ArrayX2d::Zero(trials.labels.size(), 2)),
+        sums_(trials.labels.size(), Products::Zero()) {
+    const std::vector<int>& label = trials.labels.group;
+    for (Index row = 0; row < trials.size(); ++row) {
+      means_(label[row], 0) += first[row] / trials.label_trials[label[row]];
+      means_(label[row], 1) += second[row] / trials.label_trials[label[row]];
+    }
+    Products pooled = Products::Zero();
+    for (Index row = 0; row < trials.size(); ++row) {
+      sums_[label[row]] += errors(row, label[row]);
+      pooled += errors(row, label[row]);
+    }
+    pooled /= std::max<double>(trials.size() - trials.labels.size(), 1);
+    for (Products& own : sums_) own += kPooledTrials * pooled;
+  }
+
+  // By trial, the log probability of its stimulus. With the trial in the fit
+  // that reads high, and with it left out as much too low, so this is midway.
+  Vector scores(bool correlated, const Algebra& algebra) const {
+    Matrix fitted(trials_.size(), means_.rows());
+    for (int y = 0; y < fitted.cols(); ++y) {
+      const Gaussian density(sums_[y] / freedom(y), correlated);
+      const double log_trials = std::log(trials_.label_trials[y]);
+      for (Index row = 0; row < fitted.rows(); ++row) {
+        fitted(row, y) = log_trials + density.at(errors(row, y));
+      }
+    }
+    Matrix left_out = fitted;
+    for (Index row = 0; row < fitted.rows(); ++row) {
+      const int y = trials_.labels.group[row];
+      const double n = trials_.label_trials[y];
+      if (n == 1) continue;
+      const Products own = errors(row, y) * n / (n - 1);
+      const Gaussian density((sums_[y] - own) / (freedom(y) - 1), correlated);
+      left_out(row, y) = std::log(n) + density.at(own * n / (n - 1));
+    }
+    algebra.normalise_rows(fitted);
+    algebra.normalise_rows(left_out);
+    Vector result(fitted.rows());
+    for (Index row = 0; row < fitted.rows(); ++row) {
+      const int y = trials_.labels.group[row];
+      // Sparse counts are far from Gaussian, so one trial in all is a guess.
+      const double guess =
+          trials_.label_trials[y] / std::pow(trials_.size(), 2);
+      result[row] = (fitted(row, y) + guess) * (left_out(row, y) + guess);
+    }
+    algebra.log(result);
+    return result / 2;
+  }
+
+ private:
+  Products errors(Index row, int y) const {
+    return products_of(first_[row] - means_(y, 0), second_[row] - means_(y, 1));
+  }
+  double freedom(int y) const {
+    return trials_.label_trials[y] - 1 + kPooledTrials;
+  }
+
+  const PairTrials& trials_;
+  const Vector &first_, &second_;
+  // By label.
+  Eigen::ArrayX2d means_;
+  std::vector<Products> sums_;
+};
 
 }  // namespace
 
@@ -56,6 +159,13 @@ Vector NoiseScores::dependent(const ScoredFit& joint, const int* donors) const {
                    std::log(second_.ratio(b, trials_.labels.group[row]));
   }
   return scores;
+}
+
+Vector gaussian_dependent(const PairTrials& trials, const UnitFit& first,
+                          const UnitFit& second, Context& context) {
+  const Algebra algebra(context);
+  const GaussianDecoder decoder(trials, first.normal, second.normal);
+  return decoder.scores(true, algebra) - decoder.scores(false, algebra);
 }
 
 }  // namespace infobound

@@ -36,6 +36,12 @@ class NoiseScores {
   Vector by_group_;
 };
 
+// The dependent part by trial, if each stimulus made the units' normal scores
+// Gaussian with a correlation of its own. The joint fit leaves out whatever few
+// trials cannot establish, and this shows how much that could be.
+Vector gaussian_dependent(const PairTrials& trials, const UnitFit& first,
+                          const UnitFit& second, Context& context);
+
 }  // namespace infobound
 
 #endif  // INFOBOUND_MEASURES_NOISE_EFFECT_H_

@@ -127,6 +127,25 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
   set_interval(out.synergy, -kInfinity);
   set_interval(out.noise_effect, -kInfinity);
   decompose(first, second, synergy, out);
+
+  // Whatever holds the dependent part may be higher by what the fit left out.
+  const Vector gaussian = gaussian_dependent(trials_, first, second, context_);
+  const double missed = gaussian.mean() - gain;
+  const auto reach_up = [&](Amount& amount, const Vector& scores) {
+    const double sd = std::sqrt(sampling(scores - dependent + gaussian));
+    amount.interval[1] =
+        std::max(amount.interval[1], amount.mean + missed + reach_ * sd);
+  };
+  const double high_synergy = out.synergy.interval[1];
+  reach_up(out.joint, joint.scores);
+  reach_up(out.noise_dependent, dependent);
+  reach_up(out.noise_effect, independent + dependent);
+  reach_up(out.synergy, synergy);
+  out.complementary.interval[1] += out.synergy.interval[1] - high_synergy;
+  for (Amount* own : {&out.noise_dependent, &out.noise_effect, &out.synergy,
+                      &out.complementary}) {
+    own->variance += std::pow(std::max(missed, 0.0), 2);
+  }
   for (Amount* own :
        {&out.first, &out.second, &out.joint, &out.shuffled, &out.redundant,
         &out.unique_first, &out.unique_second, &out.complementary}) {
@@ -149,8 +168,13 @@ void PairMeasure::decompose(const UnitFit& first, const UnitFit& second,
     std::swap(out.first, out.second);
     return std::swap(out.unique_first, out.unique_second);
   }
+  // A table's information is only near the estimate, so it gives the share.
+  const double most = table_information(second.table);
   const double found =
-      redundancy(settings_.redundancy, {&first.table, &second.table}, context_);
+      most > 0 ? out.second.mean / most *
+                     redundancy(settings_.redundancy,
+                                {&first.table, &second.table}, context_)
+               : 0;
   // The pair tells no less than the least that its two tables allow.
   const double redundant =
       std::min(std::max(found, -out.synergy.mean), out.second.mean);

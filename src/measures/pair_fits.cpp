@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "information/posterior_table.h"
+#include "smooth/ranks.h"
 
 namespace infobound {
 namespace {
@@ -24,6 +25,15 @@ Vector shuffled(const Vector& values, const int* donors) {
 Eigen::ArrayXd ratios_given_dependence(const Vector& scores, double log_odds) {
   return (scores.array().exp() - logistic(-log_odds)).max(0.0) /
          std::max(logistic(log_odds), 1e-10);
+}
+
+Vector normal_scores(const Sample& sample) {
+  const Tallied values = tally(with_natural_zeros(sample).responses[0].values);
+  const Scores by_value = Ranks(values.totals(sample.count)).normal();
+  Vector scores(sample.rows());
+  for (Index k = 0; k < scores.size(); ++k)
+    scores[k] = by_value[values.group[k]];
+  return scores;
 }
 
 }  // namespace
@@ -58,6 +68,7 @@ UnitFit PairFitter::alone(Measure response, const Drift& drift) const {
       mixture_interval(out.parts, out.summary.log_odds, settings_.level)[1];
   out.response = std::move(response);
   out.drift = drift;
+  out.normal = normal_scores(sample);
 
   const double dependent = logistic(out.summary.log_odds);
   std::vector<Vector> ratios;

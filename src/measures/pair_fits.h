@@ -39,6 +39,8 @@ struct UnitTable {
 struct UnitFit : ScoredFit {
   Measure response;
   Drift drift;
+  // By trial: the normal score of its response's rank.
+  Vector normal;
   // By trial. The decoder tells apart no two responses of one cell.
   std::vector<int> cell;
   // Cells by labels: the decoded probability over the label's share.

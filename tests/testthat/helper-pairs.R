@@ -69,6 +69,31 @@ pair_truth <- function(model) {
   )
 }
 
+# By trial, the bits that a Gaussian decoder of two untied responses gains from
+# their correlations: the mean of that with the trial in the fit and left out.
+gaussian_gains <- function(values, y) {
+  n <- length(y)
+  normal <- apply(values, 2, function(own) {
+    -n * diff(dnorm(qnorm(0:n / n)))[rank(own)]
+  })
+  stimuli <- split(seq_len(n), y)
+  scatter <- \(rows) cov(normal[rows, ]) * (length(rows) - 1)
+  pooled <- Reduce(`+`, lapply(stimuli, scatter)) / (n - length(stimuli))
+  decoded <- function(row, without, mask) {
+    each <- vapply(stimuli, function(rows) {
+      own <- setdiff(rows, without)
+      spread <- mask * (scatter(own) + 2 * pooled) / (length(own) + 1)
+      far <- mahalanobis(normal[row, ], colMeans(normal[own, ]), spread)
+      length(rows) * exp(-far / 2) / sqrt(det(spread))
+    }, 0)
+    log2(proportions(each)[[y[row]]] + mean(y == y[row]) / n)
+  }
+  vapply(seq_len(n), function(row) {
+    both <- \(mask) (decoded(row, 0, mask) + decoded(row, row, mask)) / 2
+    both(1) - both(diag(2))
+  }, 0)
+}
+
 # Spike or none in each bin, with a matrix of probabilities.
 bernoulli_bins <- function(p) {
   (array(runif(length(p)), dim(p)) < p) + 0

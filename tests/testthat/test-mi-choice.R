@@ -200,18 +200,44 @@ test_that("rows that are sorted by choice, with no clock, are not drift", {
   expect_output(print(found), "sorted by choice")
 })
 
+test_that("a measured stimulus gives the scan's amounts, and a fair test", {
+  withr::local_seed(15)
+  speed <- rnorm(160)
+  counts <- replicate(40, rpois(160, 5 * exp(tanh(speed))))
+  choice <- 2 * speed + (counts[, 1] - 5) / 2 + rlogis(160) > 0
+  x <- recording_of_units(counts, speed, choice)
+  found <- choice_of(x, continuous(speed), permutations = 99)
+  first <- x[1]
+  scan <- \(...) bbmi_scan(first, ..., width = 0.1)$estimate
+  expect_equal(found$about_stimulus[1], scan(continuous(speed)))
+  expect_equal(
+    found$choice_given_stimulus[1],
+    scan("choice", condition = continuous(speed)),
+    tolerance = 1e-4
+  )
+  expect_lte(found$p_value[1], 0.05)
+  expect_gt(found$choice_probability[1], 0.6)
+  expect_level(found$p_value[-1] <= 0.05)
+  expect_lt(abs(mean(found$choice_probability[-1]) - 0.5), 0.04)
+  expect_lt(abs(mean(found$estimate[-1] - found$null[-1])), 0.04)
+
+  # Plain numbers that seldom repeat are read in the same way.
+  first$trials$speed <- round(speed, 2)
+  rounded <- choice_of(first, "speed")
+  expect_output(print(rounded), "read as continuous")
+  expect_lt(abs(rounded$estimate - found$estimate[1]), 0.02)
+})
+
 test_that("what cannot be answered is refused", {
   withr::local_seed(12)
   x <- task(240, c(2, 5), 1)
   x$trials[c("same", "many", "speed")] <- list("go", 1:120, runif(240))
   expect_refusal(choice_of(x, choice = "same"), "on every trial")
   expect_refusal(choice_of(x, choice = "many"), "120 values")
-  expect_refusal(choice_of(x, stimulus = "many"), "120 values")
-  expect_refusal(choice_of(x, continuous(speed)), "is measured")
-  x$trials$rounded <- round(x$trials$speed, 2)
-  expect_warning(
-    choice_of(x[, 1:80], "rounded"), "only one trial",
-    class = "infobound_warning"
+  expect_refusal(choice_of(x, factor(many)), "120 values")
+  expect_refusal(choice_of(x, continuous(speed, many)), "one dimension")
+  expect_refusal(
+    choice_of(x, fdr = TRUE, permutations = 9, family = "all"), "over units"
   )
   expect_refusal(choice_of(x, choice = "stimulus"), "must differ")
   expect_refusal(choice_of(x, choice = NULL), "names of labels")

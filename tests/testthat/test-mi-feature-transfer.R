@@ -136,6 +136,45 @@ test_that("a missing sample leaves its trial out of those cells alone", {
   expect_equal(fit$estimate[2], mi_feature_transfer(rest, 1, 2)$estimate[2])
 })
 
+test_that("a pair's rows do not depend on its partners, or on other lags", {
+  values <- simplify2array(list(a, heard_from(a), heard_from(a), a[, 4:1])) + 0
+  values[1:30, 4, ] <- NA
+  values[41:50, 2, 2] <- NA
+  x <- signal_trials(values, s, 10)
+  run <- function(from, to, lag) {
+    tidy(withr::with_seed(1, mi_feature_transfer(
+      x, from, to,
+      lag = lag, given = 4, permutations = 19
+    )))
+  }
+  all <- run(1:3, 3:1, 1:2 / 10)
+  same <- setdiff(feature_fields, "p_adjusted")
+  for (pair in list(c(1, 3), c(2, 3), c(3, 2), c(2, 1))) {
+    own <- all[all$from == pair[1] & all$to == pair[2] & all$lag == 0.2, ]
+    expect_equal(own[same], run(pair[1], pair[2], 0.2)[same], ignore_attr = TRUE)
+  }
+})
+
+test_that("a measured stimulus has the true transfer, and needs a link", {
+  speed <- stats::runif(400, 1, 4)
+  a <- poisson_bins(matrix(2 * speed, 400, 3))
+  heard <- function(rates) cbind(stats::rpois(400, 3), poisson_bins(rates))
+  x <- units_of(
+    speed,
+    a = a, b = heard(1 + 2 * a[, 1:2]), c = heard(matrix(2 * speed, 400, 2))
+  )
+  fit <- sent(
+    x,
+    to = c("b", "c"), stimulus = continuous(stimulus), permutations = 99
+  )
+  sender <- poisson_table(2 + 6 * stats::ppoints(50, 0.5))
+  receiver <- sender %*% outer(1 + 2 * 0:60, 0:60, \(m, k) stats::dpois(k, m))
+  expect_lt(abs(fit$estimate[1] - table_bits(receiver)), 3 * fit$sd[1])
+  expect_lt(fit$sd[1], 0.06)
+  expect_lte(fit$p_value[1], 0.05)
+  expect_gt(fit$p_value[3], 0.05)
+})
+
 test_that("a lag need not be a whole number of steps", {
   x <- signal_trials(simplify2array(list(a, heard_from(a))) + 0, s, 10)
   sparse <- mi_feature_transfer(x, 1, 2, step = 0.2)
@@ -175,5 +214,7 @@ test_that("what cannot be measured is refused", {
   expect_refusal(sent(chain, lag = 0.4), "No window is left")
   expect_refusal(sent(chain, step = 2e-5), "10,000")
   expect_refusal(sent(chain, fdr = TRUE), "permutations")
-  expect_refusal(sent(chain, stimulus = continuous(stimulus)), "is measured")
+  expect_refusal(
+    sent(chain, stimulus = continuous(stimulus, trial)), "one dimension"
+  )
 })

@@ -34,7 +34,7 @@ test_that("a copied unit is wholly redundant", {
   a <- rpois(160, 3 * y)
   fit <- pair_of(list(a = a, b = a), y)
   expect_equal(fit$first, bbmi(a, y)$estimate)
-  expect_close(fit$redundant, fit$first, 1e-3)
+  expect_equal(fit$redundant, fit$first)
   expect_lt(abs(fit$joint - fit$first), 0.03)
   expect_lt(fit$noise_effect, -0.1)
 })
@@ -101,18 +101,23 @@ test_that("the joint information is that of bbmi(), with or without drift", {
     list(runs, rpois(120, drift * 9), rpois(120, 5 + runs / 2)),
     list(runs, rpois(120, 5 + runs), rpois(120, drift * (9 + 2 * runs)))
   )
+  excess <- NULL
   for (case in cases) {
     fit <- pair_of(list(a = case[[2]], b = case[[3]]), case[[1]])
     whole <- bbmi(cbind(case[[2]], case[[3]]), factor(case[[1]]), time = 1:120)
     expect_close(fit$joint, max(whole$estimate, fit$first, fit$second), 1e-3)
     expect_close(fit$sd, whole$sd, 1e-3)
-    expect_close(
-      fit$conf_high, max(whole$conf_int, fit$joint + 1.96 * fit$sd), 2e-3
+    excess <- c(
+      excess, fit$conf_high - max(whole$conf_int, fit$joint + 1.96 * fit$sd)
     )
     expect_close(fit$log_bf, whole$log_bf, 0.01)
     expect_equal(fit$n_effective, whole$n_effective)
   }
   expect_lt(fit$n_effective, 100)
+  # A correlation that the fit may have missed can only raise the upper end.
+  expect_gt(min(excess), -2e-3)
+  expect_lt(median(excess), 2e-3)
+  expect_lt(max(excess), 0.02)
 })
 
 test_that("the effect of noise is as its decoders and every shuffle say", {
@@ -169,6 +174,39 @@ test_that("a code in the correlation alone shows in 80 trials", {
   fit <- repeated_pairs(model, sample(rep(1:4, 20)), 20)
   expect_gt(mean(fit$joint), 0.6 * model$truth[["joint"]])
   expect_gt(mean(fit$noise_dependent), 0.5 * model$truth[["joint"]])
+})
+
+test_that("intervals allow for a correlation that 80 trials may not show", {
+  set.seed(19)
+  for (model in list(
+    poisson_pair(c(1, 2, 4, 8), c(1, 3, 5, 7), rep(4, 4)),
+    poisson_pair(6.5 - 0:3 * 2, 6.5 - 0:3 * 2, 0:3 * 2)
+  )) {
+    fit <- repeated_pairs(model, sample(rep(1:4, 20)), 100)
+    truth <- pair_truth(model)
+    for (term in c("synergy", "noise_effect", "noise_dependent")) {
+      ends <- fit[paste0(term, c("_conf_low", "_conf_high"))]
+      held <- ends[[1]] <= truth[[term]] & truth[[term]] <= ends[[2]]
+      expect_gt(mean(held), 0.85, label = term)
+    }
+  }
+})
+
+test_that("that allowance is what a Gaussian decoder gains", {
+  set.seed(20)
+  y <- sample(rep(1:3, c(15, 20, 25)))
+  excess <- replicate(10, {
+    a <- rnorm(60)
+    values <- cbind(a, c(-0.4, 0, 0.4)[y] * a + rnorm(60))
+    gains <- gaussian_gains(values, y)
+    error <- sigma(lm(gains ~ factor(y))) / sqrt(60)
+    x <- signal_trials(array(values, c(60, 1, 2)), y, 1)
+    fit <- mi_pairs(x, window = 0:1, independent = TRUE)
+    fit$noise_dependent_conf_high - mean(gains) - qnorm(0.975) * error
+  })
+  # The interval reaches that far, and further only if the fit's own does.
+  expect_gt(min(excess), -1e-4)
+  expect_lt(median(excess), 1e-4)
 })
 
 test_that("a pair's row depends on no other pair, window or seed", {

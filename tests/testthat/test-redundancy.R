@@ -77,8 +77,9 @@ test_that("BROJA's redundancy is within half of the gap that is asked for", {
       expect_lte(abs(found - table_bits(b)), gap / 2 / log(2) + 1e-12)
     }
   }
-  found <- shared_bits("broja", a, a, gap = 3e-4)
-  expect_lte(abs(found - table_bits(a)), 1.5e-4 / log(2))
+  for (copy in list(a, a[, 61:1])) {
+    expect_equal(shared_bits("broja", a, copy, gap = 3e-4), table_bits(a))
+  }
   expect_error(shared_bits("broja", a), "two sources")
 })
 
