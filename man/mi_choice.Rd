@@ -34,8 +34,10 @@ mi_choice(
 
 \item{...}{Graphical arguments, for the intersection's panel.}
 
-\item{stimulus, choice}{The names of one or more labels each; see
-\link{infobound-experiment}.}
+\item{stimulus}{The names of one or more labels, or one measured quantity;
+see \link{infobound-experiment}.}
+
+\item{choice}{The names of one or more labels.}
 
 \item{width, step}{Numbers: the windows' length and spacing, in seconds. For
 signals, \code{width} is one sample by default.}
@@ -74,100 +76,113 @@ It has a row for each unit and window:
 \code{choice_probability}.
 \item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{null}, of the intersection.
 \item With permutations, \code{p_value} and \code{p_adjusted}.
-\item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
+\item \code{n}, the number of trials used, and \code{n_effective}, the number of
+independent trials that they are worth after allowing for drift.
 \item The other columns of \code{x$units}.
 }
 
-\code{plot()} draws one unit, or the mean of several: the three informations, the
-intersection over its null, and the choice probability. The band of a mean
-leaves out the error that units share through having the same choices.
+\code{plot()} draws one unit, or the mean of several. Its panels show the
+intersection with its null, the three informations, and the choice
+probability. The band round a mean leaves out the error that units share
+because they have the same choices.
 }
 \description{
-For a task in which an animal reports a stimulus, this asks of each unit and
-window whether the information in the response is the information that the
-animal uses. It needs no bins, and takes spikes or signals.
+In a task where an animal reports a stimulus, a unit may carry information
+that the animal never uses. For each unit and window, this estimates how much
+of the unit's information about the stimulus also bears on the choice. With
+\code{permutations}, it tests for a \emph{readout}: whether the choice follows the
+response even among trials with the same stimulus. It takes spikes or
+signals, and you need not choose bins.
 }
-\section{The amounts}{
+\section{Reading the result}{
 
-A unit that is tuned to the stimulus also predicts the choice, simply because
-the choice follows the stimulus. So there are several amounts:
-\itemize{
-\item \code{about_stimulus} and \code{about_choice} are the information in the response
-about each, as \code{\link[=bbmi_scan]{bbmi_scan()}} gives it for labels.
-\item \code{choice_given_stimulus} is what the response says about the choice among
-trials with the same stimulus.
-\item \code{choice_probability} is the chance that the response is greater on a trial
-with the second choice than on one with the first and the same stimulus.
-Ties count as half. It is 0.5 for no relation, and under 0.5 if the unit
-responds more for the first choice. Choices are in the order of their
-factor levels, or else sorted, and \code{print()} names them. It is \code{NA} for
-more than two choices, and for phases.
-\item \code{estimate} is the \emph{intersection information} (Pica and others 2017): the
+\code{estimate} is the \emph{intersection information} (Pica and others, 2017): the
 part of the information about the stimulus that also bears on the choice.
-It is the lesser of what the response and the choice both say about the
-stimulus, and what the response and the stimulus both say about the choice.
-Each is a redundancy as defined by Bertschinger and others (2014), on
-tables from the posterior of \code{\link[=bbmi]{bbmi()}}.
+
+Compare it with \code{null}, and not with 0. A tuned unit predicts the choice even
+if the animal ignores it, because both follow the stimulus. \code{null} is the
+intersection that this alone would give. It is calculated from the fits, and
+needs no permutations. About half the units that are not read out lie above
+\code{null} by chance, so let \code{p_adjusted} decide. Without permutations, no window
+is called significant.
+
+Four simpler amounts come with it:
+\itemize{
+\item \code{about_stimulus} and \code{about_choice} are the information that the response
+carries about each, as \code{\link[=bbmi_scan]{bbmi_scan()}} gives it.
+\item \code{choice_given_stimulus} is what the response tells about the choice once
+the stimulus is known.
+\item \code{choice_probability} compares pairs of trials that have the same stimulus
+and different choices. It is the chance that the trial with the second
+choice has the greater response, with ties counting as half. So 0.5 means
+no relation, and less means more response for the first choice. Choices are
+in the order of their factor levels, or else sorted, and \code{print()} names
+them. It is \code{NA} for more than two choices, and for phases.
 }
 
-A stimulus that always led to the same choice counts in the intersection, and
-adds nothing to the amounts within stimuli or to the test.
+A significant window shows a correlation, and not a cause. Feedback from the
+decision gives the same result, and so does noise that the unit shares with
+other units that are read out.
 }
 
-\section{The null is not zero}{
+\section{The stimulus}{
 
-The intersection is positive even if the animal ignores the unit, as long as
-both follow the stimulus. \code{null} is that level: the intersection if responses
-were shuffled among trials with the same stimulus. It is calculated from the
-fits, so it needs no permutations. An interval above 0 does not show that the
-unit is read out, and about half the units that are not lie above \code{null}. It
-can be off by up to 0.01 bits at 240 trials, so let the test decide.
+Give everything that the animal saw, such as both the side and the contrast.
+Anything that you leave out, and that moves both the response and the choice,
+passes for a readout.
+
+The stimulus may be labels, or one measured quantity such as
+\code{continuous(coherence)}. A measured stimulus need not repeat. The test,
+\code{null} and the choice probability then compare each trial with about three
+others whose stimuli are nearest to its own. The intersection uses up to 8
+ranges of the stimulus.
+
+A stimulus that always led to the same choice counts in the intersection, but
+adds nothing to the test or to the comparisons within stimuli.
 }
 
-\section{The test}{
+\section{Method}{
 
-Permutations test for a readout, by shuffles within stimuli. They ask whether
-a response that points to another stimulus goes with that stimulus's choice.
-Their statistic is a score of that, and not the intersection itself. The two
-usually rise together. But the intersection of a unit that tells more about
-the stimulus than the choice does may have no room to rise. Such a unit can
-be significant with an estimate at \code{null}, and if it seldom points to the
-wrong stimulus the test has little power.
+The intersection is the smaller of two amounts. One is what the response and
+the choice both tell about the stimulus. The other is what the response and
+the stimulus both tell about the choice. Each is a redundancy as defined by
+Bertschinger and others (2014), which \code{\link[=mi_pairs]{mi_pairs()}} explains, and is found
+from models fitted by \code{\link[=bbmi]{bbmi()}}.
 
-An intersection also needs the response and the choice each to depend on the
-stimulus, so no p-value is below 1 over the Bayes factor of either. For
-\code{p_adjusted}, the response's is first divided by the number of tests. A unit
-that predicts the choice but is not tuned is therefore not significant. To
-test for any relation with the choice, use
+The test shuffles the choices among trials with the same stimulus. It asks
+whether the animal tends to choose as if it saw another stimulus when the
+response looks like that stimulus's. Its statistic is a score of this
+tendency, which usually rises together with the intersection. But if a unit
+tells more about the stimulus than the choice does, the intersection may have
+no room to rise. Such a unit can be significant with an estimate at \code{null}.
+If its response seldom looks like the wrong stimulus's, the test has little
+power.
+
+An intersection also requires that the response and the choice each depend on
+the stimulus. So a p-value is never below 1 divided by the Bayes factor for
+either dependence. For \code{p_adjusted}, the response's Bayes factor is first
+divided by the number of tests. A unit that predicts the choice but is not
+tuned is therefore not significant. To test for any relation with the choice,
+use
 \code{bbmi_scan(x, "choice", width, condition = "stimulus", permutations = 1000)}.
 
-\code{p_adjusted} is corrected as in \code{\link[=bbmi_scan]{bbmi_scan()}}, and drift is allowed for in
-the same way. Without permutations, no window is called significant. A
-significant window shows a correlation: feedback from the decision, or noise
-that the unit shares with those that are read, gives the same result.
-}
-
-\section{The stimulus must be labels}{
-
-Numbers, such as coherences, are taken as labels however many there are,
-because trials are compared only with others of the very same stimulus. Give
-all that the animal saw, such as both the side and the contrast. Whatever
-varies within a label, and moves both the response and the choice, passes for
-a readout. So a stimulus that never repeats must be cut into narrow ranges.
+\code{p_adjusted} is corrected for the number of tests as in \code{\link[=bbmi_scan]{bbmi_scan()}}, and
+drift is allowed for in the same way.
 }
 
 \section{A population}{
 
-Reduce the units to one number a trial, and pass that as a signal. The number
-must come from a decoder that did not see the trial or any choice, such as
-the held-out probability from \code{\link[=mi_decode]{mi_decode()}} in the example. With more than
+Reduce the units to one number for each trial, and pass that as a signal. The
+number must come from a decoder that saw neither that trial nor any choice.
+The example uses the held-out probabilities of \code{\link[=mi_decode]{mi_decode()}}. With more than
 two stimuli, add up the probabilities of those that call for one choice.
 }
 
 \section{Limits}{
 
-100,000 windows, 10 million pairs of unit and window, 100 stimuli, 20 choices
-and 100,000 permutations, and with permutations 200,000 trials a unit.
+There may be 100,000 windows, 10 million combinations of unit and window, 100
+labelled stimuli, 20 choices and 100,000 permutations. With permutations, a
+unit may have 200,000 trials.
 }
 
 \examples{

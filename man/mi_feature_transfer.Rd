@@ -42,8 +42,8 @@ mi_feature_transfer(
 \item{from, to}{Vectors of the names of the senders and the receivers. \code{NULL}
 means all units but \code{given}. Each pair must have been recorded together.}
 
-\item{stimulus}{The names of one or more labels; see \link{infobound-experiment}.
-Numbers are taken as labels.}
+\item{stimulus}{The names of one or more labels, or one measured quantity;
+see \link{infobound-experiment}.}
 
 \item{width, step}{Numbers: the width of a window, and the time from one to
 the next, in seconds. For signals, \code{width} is one sample by default.}
@@ -80,77 +80,92 @@ A data frame of class \code{mi_feature_transfer}, with
 \code{lag}.
 \item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{null}.
 \item With permutations, \code{p_value} and \code{p_adjusted}.
-\item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
+\item \code{n}, the number of trials used, and \code{n_effective}, the number of
+independent trials that they are worth after allowing for drift.
 }
 
 \code{summary()} gives each pair's onset and peak at its best lag. That is the lag
-with the most transfer in significant windows, or else in all. \code{plot()} draws
-the time course at that lag over its null, and for one pair also a map of all
-times and lags. For more than four pairs it draws a map of their peaks.
+with the most transfer in significant windows or, if none is significant, in
+all windows. \code{plot()} draws the time course at that lag, with its null. For
+one pair it adds a map of all times and lags. For more than four pairs it
+draws a map of their peaks instead.
 }
 \description{
-\code{\link[=mi_transfer]{mi_transfer()}} measures all that one unit's past says about another, which
-may be noise. Feature transfer (Celotto and others 2023) is the part that is
-about the stimulus. It is measured over trials, at each time and lag. It
-needs no bins, and takes spikes or signals.
+\code{\link[=mi_transfer]{mi_transfer()}} measures everything that one unit's past tells about another
+unit, even if that is only noise. \emph{Feature transfer} (Celotto and others,
+2023) is the part that is about the stimulus. This estimates it at each time
+and lag, from the variation over trials. It takes spikes or signals, and you
+need not choose bins.
 }
-\section{The amount}{
+\section{Reading the result}{
 
-It is the information about the stimulus that the sender had \code{lag} seconds
-ago, that the receiver has now, and that the receiver did not have then. It
-can be no more than what the sender's past tells about the receiver's
-present. So it shows when information \emph{arrives}: a link that has long carried
-the same message transfers nothing new. A sender is one unit or channel, so
-noise that it mixes with its signal lowers the amount, most of all if the
-receiver gets the signal without that noise.
+\code{estimate} is the information about the stimulus that the sender had \code{lag}
+seconds ago, that the receiver has now, and that the receiver did not have
+then. So it shows when information \emph{arrives}. A link that has long carried
+the same message transfers nothing new.
 
-What several responses share is the redundancy of Williams and Beer, on
-tables from the posterior of \code{\link[=bbmi]{bbmi()}}. \code{sd} comes from draws of those tables.
-With \code{given}, whatever the third unit's past also shares is taken off. Where
-the responses' tuning leaves room for less than \code{1 / (2 * n)} nats, which is
-below what \code{n} trials resolve, the estimate is 0.
+Compare it with \code{null}, and not with 0. If two units follow the stimulus with
+different latencies, they have feature transfer even with no link between
+them. \code{null} is the amount that this alone would give. It is calculated from
+the fits, and needs no permutations. To claim a link, use \code{permutations} and
+read \code{p_adjusted}. Without them, nothing is called significant.
+
+A common input also looks like a link, if it changes within the trial and
+reaches the sender first. If you recorded that input, pass it as \code{given}.
+Whatever its past shares with the sender's is then taken off.
 }
 
-\section{The null is not zero}{
+\section{Method}{
 
-Two units that follow the stimulus with different latencies have feature
-transfer even with no link between them. \code{null} is that level: the estimate
-if the sender were shuffled among trials with the same stimulus. It is
-calculated, so it needs no permutations. An interval above 0 does not show a
-link. For that, the estimate must be above \code{null}.
+What several responses share is measured by the redundancy of Williams and
+Beer, which \code{\link[=mi_pairs]{mi_pairs()}} explains. It is found from models fitted by
+\code{\link[=bbmi]{bbmi()}}, and \code{sd} comes from random draws of those models. The receiver's
+response is sorted into at most 12 bins, and a measured stimulus into at most
+8 ranges. That makes a transfer of more than about one bit read low.
 
-With permutations, \code{p_value} is the largest of those of these tests, since
-feature transfer needs every one of them to pass:
+The amount cannot exceed what the sender's past tells about the receiver's
+present. So noise in the sender lowers it, most of all if the receiver gets
+the signal without that noise. Where the units' tuning leaves room for less
+than \code{1 / (2 * n)} nats, which \code{n} trials cannot resolve, the estimate is 0.
+}
+
+\section{The test}{
+
+Feature transfer needs all of the following to hold. Each has its own
+permutation test, and \code{p_value} is the largest of their p-values.
 \itemize{
-\item The sender tells the stimulus. It is shuffled among all trials.
-\item The sender predicts the receiver better than it would with no link. It is
-shuffled within stimuli, between trials in which its mean over the whole
-\code{window} is alike. So a gain that the units share for a whole trial, or a
-drift, does not pass for a link, although it lifts the estimate above
-\code{null}.
+\item The sender is tuned to the stimulus. Its responses are shuffled among all
+trials.
+\item The sender predicts the receiver better than it would with no link. Its
+responses are shuffled between trials that have the same stimulus, or
+similar values of a measured one, and in which its mean over the whole
+\code{window} is alike. So the test is not misled by drift, or by a gain that
+multiplies both units' rates for a whole trial, although these lift the
+estimate above \code{null}.
 \item The sender's past and the receiver's present each tell more about the
-stimulus than the receiver's past. The two are exchanged in random trials.
-\item With \code{given}, the same exchange shows that the sender adds to that unit.
+stimulus than the receiver's past does. The two responses that are compared
+change places in a random half of the trials.
+\item With \code{given}, the sender adds to what that unit tells. This is tested by
+the same kind of exchange.
 }
 
-\code{p_adjusted} is corrected over all times and lags of a pair by cluster mass,
-where a cluster is a run of windows at one lag. It speaks for the cluster,
-and not for its edges. Without permutations, nothing is called significant.
+\code{p_adjusted} is corrected for all the times and lags of a pair. It judges
+\emph{clusters}, which are runs of neighbouring windows at one lag. A significant
+cluster shows transfer somewhere within it, and not exactly where that starts
+or ends.
 
-A common input that changes within the trial, and reaches the sender first,
-still looks like a link. If you recorded it, pass it as \code{given}.
-
-A link shows only in the sender's noise that it passes on. If it passes none,
-the estimate stays at \code{null} and is not significant. The test is also weak if
-nearly all the sender's spikes fall in one window, since their number could
-then be a gain.
+A link can be detected only through the sender's noise that it passes on. If
+it passes on none, the estimate stays at \code{null} and is not significant. The
+test is also weak if nearly all the sender's spikes fall in one window,
+because their number cannot then be told from a gain.
 }
 
 \section{Limits}{
 
-10,000 pairs of time and lag, 2 million rows, 100 stimuli and 10,000
-permutations. Trials times windows, and trials times permutations, may each
-be 20 million. Phases are refused.
+There may be 10,000 combinations of time and lag, 2 million rows, 100
+labelled stimuli and 10,000 permutations. The number of trials times that of
+windows may be 20 million, and so may trials times permutations. Phases are
+refused.
 }
 
 \examples{

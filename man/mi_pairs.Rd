@@ -28,14 +28,16 @@ mi_pairs(
 \method{plot}{mi_pairs}(x, type = c("synergy", "noise", "parts"), alpha = 0.05, ...)
 }
 \arguments{
-\item{x}{A \link{spike_trials} or \link{signal_trials} object. For signals, read their
-means for the counts.}
+\item{x}{A \link{spike_trials} or \link{signal_trials} object. The response is a spike
+count, or a signal's mean in the window.}
 
 \item{stimulus}{What the information is about, as in \code{\link[=bbmi_scan]{bbmi_scan()}}. A
-measured stimulus is shuffled within cells of about 4 trials.}
+measured stimulus is cut into at most 8 ranges for the four parts and the
+effect of noise, and is shuffled within ranges of about 4 trials.}
 
-\item{window}{Two numbers: the start and end of the count, in seconds. With a
-\code{width}, those of the time to cover, by default all that was recorded.}
+\item{window}{Two numbers: the start and end of the response, in seconds.
+With a \code{width}, they give the time to cover, which by default is all that
+was recorded.}
 
 \item{pairs}{A matrix or data frame of two columns of units' names, or a list
 of pairs of names. Or a vector of names, for all pairs among them that were
@@ -76,111 +78,125 @@ window:
 \item \code{first}, \code{second}, \code{joint}, \code{shuffled}, \code{synergy}, \code{noise_effect} and
 \code{noise_dependent}.
 \item \code{redundant}, \code{unique1}, \code{unique2} and \code{complementary}.
-\item \code{estimate}, \code{sd}, \code{conf_low} and \code{conf_high}: those of \code{joint}, with its
-\code{log_bf}. Every other amount has columns such as \code{first_sd} and
-\code{redundant_conf_low}.
-\item \code{n}, the trials used, and \code{n_effective}, what they are worth given drift.
-\item \code{synergy_p}: two-sided, taking \code{synergy / synergy_sd} as normal.
-\item With permutations, the two-sided \code{noise_p}. It is small only if the pair
-also shows that it carries information.
+\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{log_bf}, which describe
+\code{joint}. Every other amount has its own standard deviation and interval, in
+columns such as \code{first_sd} and \code{redundant_conf_low}.
+\item \code{n}, the number of trials used, and \code{n_effective}, the number of
+independent trials that they are worth after allowing for drift.
+\item \code{synergy_p}, a two-sided p-value that takes \code{synergy / synergy_sd} to be
+normally distributed.
+\item With permutations, \code{noise_p}, a two-sided p-value for \code{noise_effect}. It is
+small only if there is also evidence that the pair carries information.
 }
 
-The p-values are for one row. \code{summary()} and \code{plot()} control the false
-discovery rate over the rows that they are given. \code{summary()} has a row for
-each amount and window, with its mean and quartiles over pairs, and the
-numbers of pairs that are significantly \code{above} and \code{below} 0.
+These p-values are not corrected for the number of rows. \code{summary()} and
+\code{plot()} do that, by controlling the false discovery rate over the rows that
+you give them. \code{summary()} has a row for each amount and window. It gives the
+mean and quartiles over pairs, and counts the pairs that are significantly
+\code{above} and \code{below} 0.
 
-For one window, \code{plot()} sets the joint information against the sum of the
-single ones, or with \code{type = "noise"} against \code{shuffled}. \code{type = "parts"}
-draws the decomposition of the 20 most informative pairs, or one pair's parts
-with their intervals. For several windows, the three types draw \code{synergy},
-\code{noise_effect} and the four parts over time: for one pair with their
-intervals, and for more as their mean and quartiles.
+For one window, \code{plot()} draws \code{joint} against \code{first + second}, or with
+\code{type = "noise"} against \code{shuffled}. \code{type = "parts"} draws the four parts of
+the 20 most informative pairs, or those of a single pair with their
+intervals. For several windows, the three types draw \code{synergy},
+\code{noise_effect} and the four parts over time. One pair is drawn with its
+intervals, and several as their mean and quartiles.
 }
 \description{
-For pairs of units that were recorded together, estimates the information
-that their spike counts carry about the stimulus: each alone, both together,
-and both with their noise correlation removed. It then splits the joint
-information into redundant, unique and complementary parts.
+For each pair of units that were recorded together, this estimates how much
+information about the stimulus each unit carries alone, and how much the two
+carry together. It shows whether they repeat or complete each other, and
+whether their noise correlation helps or harms.
 }
-\details{
-\code{first}, \code{second} and \code{joint} are the estimates of \code{\link[=bbmi]{bbmi()}}, on the trials in
-which both units were recorded through the whole window. Two units cannot
-tell less than one, so \code{joint} and \code{shuffled} are raised to the larger of
-\code{first} and \code{second} if they fall below it.
+\section{Reading the result}{
 
-\code{synergy} is \code{joint - first - second}. It is negative where the units repeat
-each other, as any two do that are tuned alike. The three estimates share
-their trials, so their errors largely cancel, and \code{synergy_sd} allows for
-that.
+\code{first} and \code{second} are the information in each unit's response, and \code{joint}
+is the information in both. They are the estimates of \code{\link[=bbmi]{bbmi()}}, from the
+trials in which both units were recorded through the whole window.
 
-With too few trials to show a code that lies only in how the units go
-together, \code{joint} and what follows from it read low, and their intervals can
-be too narrow.
+\code{synergy} is \code{joint - first - second}. It is positive if the pair tells more
+than the sum of its units. It is negative if the units repeat each other, as
+any two with similar tuning do. The three estimates come from the same
+trials, so much of their error cancels, and \code{synergy_sd} allows for that.
 }
+
 \section{Noise correlations}{
 
-Two units have a noise correlation if they vary together over repeats of one
-stimulus. \code{shuffled} is what the pair would tell without it, as if the second
-unit's trials were shuffled within each stimulus. \code{noise_effect} is
-\code{joint - shuffled}, and is positive where noise correlations help. It has two
-parts (Pola and others, 2003):
+Two units have a \emph{noise correlation} if their responses vary together over
+repeats of one stimulus. \code{shuffled} is what the pair would tell without it,
+as if the second unit's trials were shuffled within each stimulus.
+\code{noise_effect} is \code{joint - shuffled}, so it is positive if the correlation
+helps. No shuffles are drawn for it, and no estimate depends on the seed.
+
+The effect has two parts (Pola and others, 2003):
 \itemize{
-\item \code{noise_dependent} is what a decoder loses if it takes the units for
-independent. It is never negative. It is estimated by how much better the
-joint fit decodes the trials than the product of the two single fits does.
+\item \code{noise_dependent} is the information that a decoder loses if it wrongly
+treats the units as independent. It is never negative. It is estimated by
+how much better the fit to both units decodes the trials than the two
+separate fits do together.
 \item The rest, \code{noise_effect - noise_dependent}, is what the correlation does to
-that simpler decoder. It is negative if the units vary together in the way
-that they are tuned together. It is averaged over all shuffles exactly, so
-no estimate depends on the seed.
-}
+that simpler decoder. It is negative if the noise moves the two responses
+in the same way as a change of stimulus does.
 }
 
-\section{The decomposition}{
+A few trials may not be enough to establish how the correlation depends on
+the stimulus. The estimates that include \code{noise_dependent} then lean towards
+independence, and read low. Their intervals allow for this: they reach up to
+what a decoder with a separate correlation for each stimulus could achieve.
+So \code{conf_high} can be above that of \code{\link[=bbmi]{bbmi()}}.
+}
 
-\code{joint} is the sum of four parts. \code{redundant} is what either unit tells,
-\code{unique1} and \code{unique2} are what only one of them tells, and \code{complementary}
-is what they tell only together. So \code{synergy} is \code{complementary - redundant}.
-One definition of redundancy fixes all four:
+\section{The four parts of the joint information}{
+
+\code{redundant} is what either unit tells by itself. \code{unique1} and \code{unique2} are
+what only the first or only the second tells. \code{complementary} is what they
+tell only together. The four add up to \code{joint}, and \code{synergy} equals
+\code{complementary - redundant}.
+
+There are several definitions of redundancy, and each fixes all four parts:
 \itemize{
-\item \code{"broja"}, named after Bertschinger, Rauh, Olbrich, Jost and Ay (2014):
-\code{first + second}, less the least that two units with these responses to
-each stimulus could tell together, whatever their correlation. Units that
-code independent features of the stimulus have none.
-\item \code{"williams_beer"}: the mean over stimuli of the two units' lesser
-\code{\link[=specific_information]{specific_information()}}.
-\item \code{"minimum"}: the lesser of \code{first} and \code{second}, so that the weaker unit
+\item \code{"broja"} is named after Bertschinger, Rauh, Olbrich, Jost and Ay (2014).
+It keeps each unit's responses to each stimulus, and finds the noise
+correlation under which the pair would tell least. The redundancy is
+\code{first + second} minus that least amount. Units that code independent
+features of the stimulus have none.
+\item \code{"williams_beer"} takes the smaller of the two units'
+\code{\link[=specific_information]{specific_information()}} for each stimulus, and averages over stimuli.
+\item \code{"minimum"} takes the smaller of \code{first} and \code{second}, so the weaker unit
 has nothing unique.
 }
 
-The last two compare amounts, so they call redundant two units that tell
-equally much about different things.
+The last two only compare amounts. They call two units redundant even if
+these tell equally much about different things.
 
-Redundancy is found from each unit's posterior, so there are no bins to
-choose, and is kept within the range in which no part is negative. The parts'
-sds come from draws of those posteriors. Chance differences between two units
-that are tuned alike make some of their redundancy look unique, and as much
-as half of it if they are weak and the trials are few. The sds allow for
-this, and the intervals reach further to the side where the truth may lie. A
-measured stimulus is cut into at most 8 cells for the decomposition and the
-effect of noise.
+The redundancy comes from each unit's fitted model, so you need not choose
+bins. It is kept within the range in which no part is negative. By chance,
+two units with the same tuning look a little different, which makes some of
+their redundancy look unique. That can be half of it if the tuning is weak
+and the trials are few. The standard deviations allow for this, and the
+intervals reach further on the side where the truth may lie.
+
+Two units cannot tell less than one. So if \code{joint} or \code{shuffled} comes out
+below \code{first} or \code{second}, it is raised to the larger of those.
 }
 
 \section{Drift}{
 
-If stimuli come in runs and either unit drifts, all fits of the pair make the
-same allowance for it, as described in \link{infobound-experiment}. If the counts
-of both wander from trial to trial, unrelated drifts could pass for a noise
-correlation. Circular shifts within each stimulus then replace the
-permutations, and widen the sds of \code{synergy} and \code{noise_effect}.
+If the stimuli come in runs and either unit drifts, every fit of the pair
+makes the same allowance for that; see \link{infobound-experiment}. If both units
+drift, their unrelated drifts could also pass for a noise correlation. The
+test then shifts one unit's trials in time within each stimulus, instead of
+shuffling them. The same shifts widen the errors of \code{synergy} and
+\code{noise_effect}.
 }
 
 \section{Limits}{
 
-500,000 rows, which hold all pairs of 1,000 units in one window; 100 stimuli;
-and 10,000 permutations. Each permutation takes about as long as the estimate
-itself. A pair with no repeat of any stimulus has \code{NA} for its estimates.
-Pairs run on the \code{\link[future:plan]{future::plan()}} if you have set one.
+The result may have 500,000 rows, which is enough for all pairs of 1,000
+units in one window. There may be 100 stimuli and 10,000 permutations. Each
+permutation takes about as long as the estimate itself. A pair that has no
+repeat of any stimulus gets \code{NA}. Pairs run on your \code{\link[future:plan]{future::plan()}}, if you
+have set one.
 }
 
 \examples{

@@ -142,9 +142,12 @@ PairAmounts PairMeasure::amounts(const UnitFit& first, const UnitFit& second,
   reach_up(out.noise_effect, independent + dependent);
   reach_up(out.synergy, synergy);
   out.complementary.interval[1] += out.synergy.interval[1] - high_synergy;
+  // An sd counts only as much of that as is beyond chance.
+  const double bias_squared = std::max(
+      std::pow(std::max(missed, 0.0), 2) - sampling(gaussian - dependent), 0.0);
   for (Amount* own : {&out.noise_dependent, &out.noise_effect, &out.synergy,
                       &out.complementary}) {
-    own->variance += std::pow(std::max(missed, 0.0), 2);
+    own->variance += bias_squared;
   }
   for (Amount* own :
        {&out.first, &out.second, &out.joint, &out.shuffled, &out.redundant,
