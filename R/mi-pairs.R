@@ -49,8 +49,8 @@
 #'   correlation under which the pair would tell least. The redundancy is
 #'   `first + second` minus that least amount. Units that code independent
 #'   features of the stimulus have none.
-#' * `"williams_beer"` takes the smaller of the two units'
-#'   [specific_information()] for each stimulus, and averages over stimuli.
+#' * `"williams_beer"` takes, for each stimulus, the smaller of the two
+#'   values of [specific_information()], and averages over stimuli.
 #' * `"minimum"` takes the smaller of `first` and `second`, so the weaker unit
 #'   has nothing unique.
 #'

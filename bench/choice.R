@@ -53,7 +53,8 @@ if ("null" %in% parts) {
 
 # A measured stimulus never repeats. Each experiment has one unit that is read
 # and four that are not. The truth is summed over 40 of its quantiles.
-measured <- function(n, depth) {
+sizes <- if ("measured" %in% parts) c(80, 80, 300, 300)
+measured <- Map(function(n, depth) {
   quantiles <- qnorm(ppoints(40))
   rate <- \(stimulus) 5 * exp(depth * tanh(stimulus))
   odds <- \(stimulus, count) 2 * stimulus + (count - 5) / 3
@@ -79,12 +80,8 @@ measured <- function(n, depth) {
       Rejected = round(100 * mean(own$p_value <= 0.05))
     )
   }, split(found, found$unit != 1), truth, c("Read", "Not read")))
-}
-if ("measured" %in% parts) {
-  writeLines(markdown_table(do.call(
-    rbind, Map(measured, c(80, 80, 300, 300), c(0.4, 1.2))
-  )))
-}
+}, sizes, rep_len(c(0.4, 1.2), length(sizes)))
+if (length(sizes) > 0) writeLines(markdown_table(do.call(rbind, measured)))
 
 #' Units in 20 windows, of which every other is tuned from the eleventh on
 #'

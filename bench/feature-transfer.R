@@ -150,7 +150,7 @@ measured <- function() {
         a <- cbind(x, poisson(matrix(rate(s), n, 2)))
         b <- cbind(rpois(n, 3), rpois(n, heard(s, x)), 1)
         tidy(mi_feature_transfer(
-          spikes_of(s, a = a, b = b), "a", "b", continuous(stimulus), 0.1,
+          spikes_of(s, a = a, b = b), "a", "b", ~ continuous(stimulus), 0.1,
           permutations = 99
         ))[1, ]
       }))

@@ -160,8 +160,8 @@ It keeps each unit's responses to each stimulus, and finds the noise
 correlation under which the pair would tell least. The redundancy is
 \code{first + second} minus that least amount. Units that code independent
 features of the stimulus have none.
-\item \code{"williams_beer"} takes the smaller of the two units'
-\code{\link[=specific_information]{specific_information()}} for each stimulus, and averages over stimuli.
+\item \code{"williams_beer"} takes, for each stimulus, the smaller of the two
+values of \code{\link[=specific_information]{specific_information()}}, and averages over stimuli.
 \item \code{"minimum"} takes the smaller of \code{first} and \code{second}, so the weaker unit
 has nothing unique.
 }

@@ -151,7 +151,8 @@ test_that("a pair's rows do not depend on its partners, or on other lags", {
   same <- setdiff(feature_fields, "p_adjusted")
   for (pair in list(c(1, 3), c(2, 3), c(3, 2), c(2, 1))) {
     own <- all[all$from == pair[1] & all$to == pair[2] & all$lag == 0.2, ]
-    expect_equal(own[same], run(pair[1], pair[2], 0.2)[same], ignore_attr = TRUE)
+    alone <- run(pair[1], pair[2], 0.2)
+    expect_equal(own[same], alone[same], ignore_attr = TRUE)
   }
 })
 
