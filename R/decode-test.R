@@ -106,10 +106,31 @@ shuffled_statistics <- function(features, plan, tests, relabelling,
   )
 }
 
+#' The donors of one refit, as an integer vector by trial
+#'
+#' A small shift keeps a slow stimulus's code, as does one of whole laps. A test
+#' must count those, but one would rule a mean of so few refits. So a refit
+#' takes, of several shifts, the one that tells least about the true stimulus.
+#'
+#' @param refit Whole number, from 1.
+#' @inheritParams shuffled_statistics
+#' @noRd
+refit_donors <- function(plan, relabelling, refit) {
+  choices <- if (relabelling$shuffles$shift) 4 else 1
+  donors <- trial_donors(relabelling, choices, (refit - 1) * choices + 1)
+  y <- tested_labellings(plan)[[1]]
+  # The margins are the same for all, so the joint counts decide.
+  shared <- apply(donors, 2, function(own) {
+    counts <- tabulate(row_codes(list(y, y[own])))
+    sum(counts * log(counts))
+  })
+  donors[, which.min(shared)]
+}
+
 #' The mean estimate of the whole decoder under a few relabellings
 #'
 #' It varies little between windows, so they share up to eight refits: one for
-#' each 400 that the permutations stand for, and no more than the scan's own.
+#' each 400 windows times permutations, and at most one for each window.
 #'
 #' @param usable Integer vector: the windows that have an estimate.
 #' @inheritParams run_decode_scan
@@ -125,7 +146,7 @@ null_estimate <- function(x, plan, windows, usable, relabelling, about,
   estimates <- run_core(function(control) {
     vapply(seq_len(refits), function(k) {
       control$report((k - 1) / refits)
-      donors <- c(trial_donors(relabelling, 1, k))
+      donors <- refit_donors(plan, relabelling, k)
       moved <- c("y", if (!relabelling$shuffles$shift) c("fold", "inner"))
       own <- replace(plan, moved, lapply(plan[moved], `[`, donors))
       features <- plan_features_in(x, plan, lapply(windows, `[`, chosen[k]))

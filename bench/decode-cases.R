@@ -62,13 +62,19 @@ arena <- function(n, units = 60, peak = 3) {
 #' @param pairs Whole number of pairs that have it; other units are noise.
 #' @param rho Number: its size.
 #' @param counts Flag: Poisson counts whose log rates are so correlated?
+#' @param steady Whole number of other units that always correlate at 0.9.
 #' @inheritParams heading
-correlated <- function(n, units, pairs = 1, rho = 0.9, counts = FALSE) {
+correlated <- function(n, units, pairs = 1, rho = 0.9, counts = FALSE,
+                       steady = 0) {
   y <- sample(rep_len(1:2, n))
   x <- matrix(rnorm(n * units), n)
   second <- 2 * seq_len(pairs)
   x[, second] <- c(rho, -rho)[y] * x[, second - 1] +
     sqrt(1 - rho^2) * x[, second]
+  if (steady > 0) {
+    group <- 2 * pairs + seq_len(steady)
+    x[, group] <- sqrt(0.1) * x[, group] + sqrt(0.9) * rnorm(n)
+  }
   list(x = if (counts) counts_of(20 * exp(0.6 * x)) else x, y = y)
 }
 

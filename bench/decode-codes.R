@@ -55,6 +55,8 @@ report(list(
   "The same among 20 units" = \() correlated(400, 20),
   "The same among 60 units" = \() correlated(400, 60),
   "The same among 100 units" = \() correlated(400, 100),
+  "The same, where 10 others always correlate" =
+    \() correlated(400, 100, steady = 10),
   "Ten pairs at 0.4 or -0.4" = \() correlated(400, 20, 10, 0.4),
   "A pair of Poisson units among 10" = \() correlated(400, 10, 1, 0.95, TRUE),
   "The same among 100" = \() correlated(400, 100, 1, 0.95, TRUE),

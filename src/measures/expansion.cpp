@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/krylov.h"
+#include "support/special.h"
 
 namespace infobound {
 namespace {
@@ -79,30 +80,61 @@ Matrix leading_axes(const Algebra& algebra, const Matrix& z) {
 
 using Pair = std::array<int, 2>;
 
-// Keeps in `best` the pairs of the given columns whose sizes correlate most.
-void search_pairs(const Algebra& algebra, const Matrix& z,
-                  const std::vector<int>& columns,
-                  std::multimap<double, Pair>& best) {
-  const int n = static_cast<int>(columns.size());
-  Matrix sizes(z.rows(), n);
-  for (int j = 0; j < n; ++j) sizes.col(j) = z.col(columns[j]).cwiseAbs();
-  const Index trials = kSearchWork / n / n;
-  if (trials < z.rows()) sizes = Matrix(spread_rows(sizes, trials).transpose());
-  centre_columns(sizes);
-  const Vector scale = inverse_sds(sizes) / std::sqrt(sizes.rows());
-  sizes = sizes * scale.asDiagonal();
+// The few pairs with the highest scores above 0.
+struct Ranking {
+  void offer(double score, Pair pair) {
+    if (score <= least) return;
+    best.insert({score, pair});
+    if (best.size() > kPairs) least = best.extract(best.begin()).key();
+  }
+
+  std::multimap<double, Pair> best;
   double least = 0;
+};
+
+// Columns whose inner products are their correlations.
+Matrix unit_columns(Matrix x) {
+  centre_columns(x);
+  const Vector scale = inverse_sds(x) / std::sqrt(x.rows());
+  return x * scale.asDiagonal();
+}
+
+// The correlation of the sizes of two normal variables, from their own.
+double steady_alike(double correlation) {
+  const double r = std::min(std::abs(correlation), 1.0);
+  return (r * std::asin(r) + std::sqrt(1 - r * r) - 1) / (kPi / 2 - 1);
+}
+
+// Ranks the pairs of the given columns by how their sizes correlate, and by how
+// far that exceeds what a steady correlation would give.
+void search_pairs(const Algebra& algebra, const Matrix& z,
+                  const std::vector<int>& columns, Ranking& by_size,
+                  Ranking& by_excess) {
+  const int n = static_cast<int>(columns.size());
+  Matrix values(z.rows(), n);
+  for (int j = 0; j < n; ++j) values.col(j) = z.col(columns[j]);
+  const Index trials = kSearchWork / n / n;
+  if (trials < z.rows()) {
+    values = Matrix(spread_rows(values, trials).transpose());
+  }
+  const Matrix sizes = unit_columns(values.cwiseAbs());
+  values = unit_columns(std::move(values));
   // In strips, which stay in the cache.
   for (int first = 0; first < n; first += kStrip) {
+    algebra.context().checkpoint();
     const int end = std::min(first + kStrip, n);
     const Matrix alike =
         algebra.cross(View(sizes).middle_cols(0, end),
                       View(sizes).middle_cols(first, end - first));
     for (int j = first; j < end; ++j) {
       for (int i = 0; i < j; ++i) {
-        if (alike(i, j - first) <= least) continue;
-        best.insert({alike(i, j - first), {columns[i], columns[j]}});
-        if (best.size() > kPairs) least = best.extract(best.begin()).key();
+        const double own = alike(i, j - first);
+        // The excess is no larger, and its ranking is the easier to enter.
+        if (own <= by_excess.least) continue;
+        const Pair pair = {columns[i], columns[j]};
+        by_size.offer(own, pair);
+        by_excess.offer(own - steady_alike(values.col(i).dot(values.col(j))),
+                        pair);
       }
     }
   }
@@ -110,19 +142,27 @@ void search_pairs(const Algebra& algebra, const Matrix& z,
 
 // Two responses whose correlation changes with the stimulus are far from their
 // means in the same trials, whatever its sign. So the labels are not needed,
-// and the pairs can be scored on any trial, or under any relabelling.
+// and the pairs can be scored on any trial, or under any relabelling. Pairs
+// with a steady correlation can fill the ranking by size, while that by excess
+// is the less sensitive to a correlation that keeps its sign. So both are used.
 std::vector<Pair> likely_pairs(const Algebra& algebra, const Matrix& z,
                                const std::vector<int>& session) {
   std::map<int, std::vector<int>> members;
   for (int j = 0; j < z.cols(); ++j) members[session[j]].push_back(j);
-  std::multimap<double, Pair> best;
+  Ranking by_size, by_excess;
   for (const auto& own : members) {
     if (own.second.size() > 1 && own.second.size() <= kMostSearched) {
-      search_pairs(algebra, z, own.second, best);
+      search_pairs(algebra, z, own.second, by_size, by_excess);
     }
   }
   std::vector<Pair> pairs;
-  for (const auto& own : best) pairs.push_back(own.second);
+  for (const Ranking* ranking : {&by_size, &by_excess}) {
+    for (const auto& own : ranking->best) {
+      if (std::find(pairs.begin(), pairs.end(), own.second) == pairs.end()) {
+        pairs.push_back(own.second);
+      }
+    }
+  }
   return pairs;
 }
 
@@ -137,8 +177,9 @@ Matrix Expansion::operator()(const Algebra& algebra, Matrix x) const {
   }
   Matrix out(x.rows(), width(x.cols()));
   Index at = out.cols() - pairs.size();
-  for (const auto& [a, b] : pairs)
+  for (const auto& [a, b] : pairs) {
     out.col(at++) = x.col(a).cwiseProduct(x.col(b));
+  }
   if (axes.size() > 0) x = algebra.times(x, axes);
   put_products(x, out);
   return out;

@@ -165,10 +165,21 @@ test_that("the null of a slow stimulus with a condition is near zero", {
   angle <- cumsum(stats::rnorm(400, 0, 25)) %% 360
   z <- c(stats::filter(stats::rnorm(400), 0.95, "recursive"))
   x <- recording_of_units(heading_counts(angle), angle, z)
-  # Each has one refit, whose shift may be so small that it keeps the code.
   nulls <- replicate(3, mi_decode_scan(
     x, circular(angle), 0.1,
     permutations = 19, condition = continuous(z), decoder = "linear"
   )$null)
-  expect_lt(stats::median(nulls), 0.05)
+  expect_lt(max(nulls), 0.05)
+})
+
+test_that("no refit for the null has a shift so small that it keeps the code", {
+  withr::local_seed(11)
+  path <- c(stats::filter(stats::rnorm(400), 0.9, "recursive"))
+  roles <- list(stimulus = rlang::quo(continuous(path)))
+  x <- matrix(stats::rpois(800, 3), 400)
+  plan <- decoding_data(x, roles, NULL, FALSE, FALSE, decoding_settings())$plan
+  shifts <- plan_relabellings(plan)[[1]]
+  kept <- \(donors) max(stats::cor(path, matrix(path[donors], 400)))
+  expect_gt(kept(trial_donors(shifts, 200, 1)), 0.7)
+  expect_lt(kept(sapply(1:200, \(k) refit_donors(plan, shifts, k))), 0.4)
 })

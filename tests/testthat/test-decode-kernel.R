@@ -40,6 +40,32 @@ test_that("among many units, a pair and a shared mode are both found", {
   expect_gt(mi_decode(x, y, folds = 3)$estimate, 0.3)
 })
 
+test_that("steady correlations do not hide one that changes", {
+  withr::local_seed(6)
+  y <- rep(1:2, 150)
+  x <- correlated_pair(y, 100)
+  x[, 3:12] <- 0.3 * x[, 3:12] + stats::rnorm(300)
+  expect_gt(mi_decode(x, y, folds = 3)$estimate, 0.4)
+  # Nor is a pair lost whose correlation keeps its sign.
+  x <- matrix(stats::rnorm(3e4), 300)
+  x[y == 1, 2] <- 0.9 * x[y == 1, 1] + sqrt(0.19) * x[y == 1, 2]
+  pairs <- lapply(
+    mi_decode(x, y, folds = 3)$decoder$shared$readouts, `[[`, "pairs"
+  )
+  expect_contains(apply(matrix(unlist(pairs), 2), 2, toString), "1, 2")
+})
+
+test_that("the search for pairs learns nothing of the held-out labels", {
+  withr::local_seed(7)
+  # So few trials in so many pairs would give a leak much to pick from.
+  bits <- replicate(8, {
+    x <- matrix(stats::rnorm(60 * 1000), 60)
+    fit <- mi_decode(x, sample(rep(1:2, 30)), folds = 3, decoder = "kernel")
+    fit$estimate
+  })
+  expect_lt(mean(bits), 0.02)
+})
+
 test_that("the Gaussian kernel reads what no quadratic can", {
   withr::local_seed(3)
   band <- sample(rep(1:6, 50))
