@@ -173,12 +173,13 @@ verdict <- function(fit) {
 #' @export
 summary.bbmi <- function(object, ...) {
   check_dots_empty(...)
-  object <- migrate(object)
+  fit <- migrate(object)
+  # As it was saved, so that print() can tell an earlier version's interval.
   new_summary(
     object,
-    "Likeliest shapes" = likeliest_shapes(object$shapes),
-    "Likeliest numbers of bins" = likeliest_bins(object$bins),
-    "Entropies" = object$entropy
+    "Likeliest shapes" = likeliest_shapes(fit$shapes),
+    "Likeliest numbers of bins" = likeliest_bins(fit$bins),
+    "Entropies" = fit$entropy
   )
 }
 

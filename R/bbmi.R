@@ -12,9 +12,10 @@
 #' how probable each amount of information is afterwards.
 #' * The `estimate` and its `sd` are the mean and the standard deviation of the
 #'   posterior. Both allow for the chance that there is no information at all.
-#' * The *credible interval* leaves 2.5% of the posterior on each side, unless
-#'   you change `level`. It starts at exactly 0 if the chance of no information
-#'   is more than that. [confint.bbmi()] has the details.
+#' * The *credible interval* holds the true information with a probability of at
+#'   least 95%, unless you change `level`. It starts at exactly 0 if the chance
+#'   of no information is above 2.5%. Its top supposes that there is some
+#'   information. [confint.bbmi()] has the details.
 #' * The *ceiling* is the information that a perfect response would carry. The
 #'   estimate and the interval are never above it.
 #' * The *Bayes factor* says how many times more probable the data are if the
@@ -34,9 +35,9 @@
 #' | `circular(phase) ~ stimulus` | in an angle, wherever its zero lies |
 #' | `cbind(a, b) ~ stimulus` | in two to four responses together |
 #'
-#' A bar adds a *condition*, which is something to take as already known. So
-#' `count ~ stimulus | block` is what the count tells about the stimulus to
-#' someone who knows the block. A condition may be measured, as in
+#' A vertical bar adds a *condition*, which is something to take as already
+#' known. So `count ~ stimulus | block` is what the count tells about the
+#' stimulus to someone who knows the block. A condition may be measured, as in
 #' `count ~ stimulus | continuous(speed)`, and several may be combined, as in
 #' `block + continuous(speed)`.
 #'
@@ -55,8 +56,10 @@
 #' looks like tuning, and the trials are worth less than their number. The
 #' default prior allows for that, and `print()` says so when it matters. The
 #' order of the trials comes from `time`, from an `onset` or `trial` column of
-#' `data`, or else from the order of the rows. A table of counts has no order,
-#' so its trials are taken as independent. [infobound-experiment] has the rules.
+#' `data`, or else from the order of the rows. But rows that look sorted, as when
+#' those of each stimulus all lie together, are taken as independent trials. So
+#' are those in a table of counts, which has no order. [infobound-experiment] has
+#' the rules.
 #'
 #' @section Method:
 #' The default, [prior_adaptive()], gives a probability of 1/2 to independence,
@@ -67,11 +70,11 @@
 #' the average over all of these, each weighted by how well it explains the
 #' data. `vignette("methods", package = "infobound")` has the formulas.
 #'
-#' The sum over the ways to bin is exact for up to 100 distinct responses. With
-#' more, a bin may end only at certain cuts. These start as 64 to 512 quantiles,
-#' or up to four for each stimulus, and more are added wherever a boundary is
-#' likely. Each cut is weighted by the number of values that it stands for, so
-#' the result approximates the full sum.
+#' The default prior takes any number of distinct responses. For up to 100, the
+#' sum over the ways to bin is exact. With more, a bin may end only at certain
+#' cuts. These start as 64 to 512 quantiles, or up to four for each stimulus, and
+#' more are added wherever a boundary is likely. Each cut is weighted by the
+#' number of values that it stands for, so the result approximates the full sum.
 #'
 #' The smooth shapes are fitted by Laplace's approximation, which treats the
 #' posterior of their coefficients as normal. Every shape allows, approximately,
@@ -88,6 +91,10 @@
 #' few sharply distinct classes. If you know the classes, use them as the
 #' stimuli.
 #'
+#' A response that never varies, such as that of a unit with no spikes, gives 0
+#' for the estimate and for both ends of the interval. That is no upper limit,
+#' since more trials might have shown a spike.
+#'
 #' The effect of a measured condition is assumed to be smooth. If two measured
 #' conditions drive both the stimulus and the response in a sharp peak, part of
 #' that can pass for information. The permutation tests of [bbmi_scan()] rely
@@ -102,9 +109,10 @@
 #' * Vectors may hold 100 million trials, and a table 1e12.
 #' * The `support` of [prior_dirichlet()] may have 20,000 values.
 #' * The number of response values that are kept apart, times the number of
-#'   bins, may be 8 million. Times the number of stimuli, it may be 20 million.
-#'   If no two responses are equal, that can be reached at 1,000 stimuli, and a
-#'   fit of that size is slow.
+#'   bins, may be 8 million.
+#' * The number of those values, times the number of stimuli, may be 20 million.
+#'   If no two responses are equal, these limits can be reached at 1,000 stimuli,
+#'   and a fit of that size is slow.
 #'
 #' @param x The response of each trial: a numeric or logical vector, an ordered
 #'   factor, or a matrix with up to four responses in its columns. It may

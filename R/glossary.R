@@ -19,6 +19,8 @@
 #'   \item{Window:}{A stretch of time that includes its start but not its end.}
 #'   \item{Response:}{One number for a unit in a trial, such as its count of
 #'     spikes in a window.}
+#'   \item{Tuning:}{The way in which a unit's response depends on the stimulus. A
+#'     unit is *tuned* if it does.}
 #'   \item{Scan:}{The same analysis, repeated in a series of windows.}
 #'   \item{Drift:}{A slow change in a unit's responses during a session.}
 #'   \item{Gain:}{A factor that multiplies a firing rate. For the columns and
@@ -44,7 +46,8 @@
 #'     [specific_information()].}
 #'   \item{Condition:}{A label or measured quantity that is taken as already
 #'     known. The *conditional information* is what the response tells about the
-#'     stimulus beyond it.}
+#'     stimulus beyond it. To compare the conditions of an experiment, such as
+#'     with and without a drug, use `by` in [bbmi_scan()] instead.}
 #'   \item{Plug-in estimate:}{The information that you get by treating the
 #'     observed frequencies as the true probabilities. It is too high when
 #'     trials are few. See [mi_classic()].}
@@ -58,6 +61,9 @@
 #'   \item{Credible interval:}{A range that holds the true value with at least a
 #'     stated probability, given the data and the model. It is `conf_int` in a
 #'     fit, and runs from `conf_low` to `conf_high` in a table.}
+#'   \item{Confidence interval:}{A range that would hold the true value in a
+#'     stated share of repeated experiments. Results that have no posterior, such
+#'     as a decoder's, give one in the same fields.}
 #'   \item{Evidence:}{The probability of the data under a model, averaged over
 #'     the model's unknowns. `log_evidence` is always its natural log.}
 #'   \item{Bayes factor:}{The evidence that the response depends on the
@@ -79,7 +85,8 @@
 #'     [infobound-experiment].}
 #'   \item{Permutation test:}{A test that repeats an analysis many times with
 #'     the labels shuffled among the trials. Its p-value is the share of
-#'     shuffles that do at least as well as the real labels.}
+#'     shuffles that do at least as well as the real labels. A large Bayes factor
+#'     can lower it further; see [infobound_table].}
 #'   \item{Adjusted p-value:}{A p-value that allows for having tested many
 #'     windows, and perhaps many units. See [bbmi_scan()].}
 #'   \item{Decoder:}{A rule that takes the responses and gives a probability to
