@@ -44,7 +44,7 @@ estimators <- list(
   }
 )
 
-#' Run an estimator on every data set of a cell
+#' Run an estimator on every data set of a setting
 #'
 #' @param estimator One of `estimators`.
 #' @param data_sets List of data sets from `draw_data_set()`.

@@ -1,24 +1,25 @@
 # The figures and Markdown tables of the accuracy benchmark.
 
-#' The figures of one cell, with a row for each estimator
+#' The figures of one setting, with a row for each estimator
 #'
-#' @param cell One element from `cells_of()`.
+#' @param setting One element from `settings_of()`.
 #' @param results Data frame: the rows from `run_estimator()`.
-cell_figures <- function(cell, results) {
+setting_figures <- function(setting, results) {
   results <- results[is.finite(results$estimate), ]
   by_estimator <- split(
     results, factor(results$estimator, unique(results$estimator))
   )
   do.call(rbind, lapply(unname(by_estimator), function(one) {
-    error <- one$estimate - cell$truth
-    clipped <- pmin(pmax(one$estimate, 0), cell$ceiling) - cell$truth
+    error <- one$estimate - setting$truth
+    clipped <- pmin(pmax(one$estimate, 0), setting$ceiling) - setting$truth
     data.frame(
-      neuron = cell$neuron, stimuli = length(cell$trials), n = cell$n,
-      truth = cell$truth, limit = cell$limit, estimator = one$estimator[1],
-      data_sets = nrow(one), failed = cell$data_sets - nrow(one),
+      neuron = setting$neuron, stimuli = length(setting$trials), n = setting$n,
+      truth = setting$truth, limit = setting$limit,
+      estimator = one$estimator[1], data_sets = nrow(one),
+      failed = setting$data_sets - nrow(one),
       bias = mean(error), rmse = sqrt(mean(error^2)),
       rmse_clipped = sqrt(mean(clipped^2)),
-      coverage = mean(one$low <= cell$truth & cell$truth <= one$high),
+      coverage = mean(one$low <= setting$truth & setting$truth <= one$high),
       bf_above_10 = mean(one$log_bf > log(10)), ms = 1000 * one$seconds[1]
     )
   }))
@@ -46,13 +47,13 @@ percent <- function(x, digits = 1) {
   ifelse(is.na(x), "", sprintf("%.*f%%", digits, 100 * x))
 }
 
-#' A row for each cell: `bbmi()`, and the best of the rest
+#' A row for each setting: `bbmi()`, and the best of the rest
 #'
-#' @param figures Data frame: rows from `cell_figures()`, with their `set`.
-cell_table <- function(figures) {
-  cell <- paste(figures$set, figures$neuron, figures$n)
-  by_cell <- split(figures, factor(cell, unique(cell)))
-  do.call(rbind, lapply(by_cell, function(x) {
+#' @param figures Data frame: rows from `setting_figures()`, with their `set`.
+setting_table <- function(figures) {
+  setting <- paste(figures$set, figures$neuron, figures$n)
+  by_setting <- split(figures, factor(setting, unique(setting)))
+  do.call(rbind, lapply(by_setting, function(x) {
     ours <- x[x$estimator == "bbmi", ]
     rest <- x[x$estimator != "bbmi", ]
     best <- rest[which.min(rest$rmse_clipped), ]
@@ -75,7 +76,7 @@ set_names <- c(
 
 #' Each estimator's error in each set, and its time, from the best down
 #'
-#' @inheritParams cell_table
+#' @inheritParams setting_table
 estimator_table <- function(figures) {
   set <- factor(set_names[figures$set], set_names[unique(figures$set)])
   error <- tapply(figures$rmse_clipped, list(figures$estimator, set), mean)
@@ -89,7 +90,7 @@ estimator_table <- function(figures) {
 
 #' A row for `bbmi()` in each set
 #'
-#' @inheritParams cell_table
+#' @inheritParams setting_table
 default_table <- function(figures) {
   ours <- figures[figures$estimator == "bbmi", ]
   by_set <- split(ours, factor(ours$set, unique(ours$set)))
@@ -99,7 +100,7 @@ default_table <- function(figures) {
       round(sum(null$bf_above_10 * null$data_sets)), "of", sum(null$data_sets)
     )
     data.frame(
-      Set = set_names[[own$set[1]]], Cells = nrow(own),
+      Set = set_names[[own$set[1]]], Settings = nrow(own),
       RMSE = bits(mean(own$rmse)), Limit = bits(mean(own$limit)),
       "Absolute bias" = bits(mean(abs(own$bias))),
       Coverage = percent(mean(own$coverage)),
@@ -112,22 +113,22 @@ default_table <- function(figures) {
 
 #' The results, as lines of Markdown
 #'
-#' @inheritParams cell_table
+#' @inheritParams setting_table
 result_lines <- function(figures) {
-  cells <- cell_table(figures)
-  behind <- as.numeric(cells$Behind)
+  settings <- setting_table(figures)
+  behind <- as.numeric(settings$Behind)
   c(
     paste(
-      "Clipped RMSE, averaged over each set's cells. Calls that failed:",
+      "Clipped RMSE, averaged over each set's settings. Calls that failed:",
       paste0(sum(figures$failed), ".")
     ), "",
     markdown_table(estimator_table(figures)),
     "The default of `bbmi()`:", "",
     markdown_table(default_table(figures)),
     paste(
-      "Picked in hindsight for each cell, some other estimator does better in",
-      sum(behind > 0), "of the", length(behind), "cells. The widest gaps:"
+      "If it is picked in hindsight, some other estimator does better in",
+      sum(behind > 0), "of the", length(behind), "settings. The widest gaps:"
     ), "",
-    markdown_table(cells[head(order(-behind), 5), ])
+    markdown_table(settings[head(order(-behind), 5), ])
   )
 }

@@ -3,11 +3,11 @@
 #   Rscript bench/accuracy.R CACHE [--redo=bbmi,classic] [--sets=neurons,hard]
 #
 # Results are kept in the folder CACHE, and only missing ones are computed.
-# --redo computes those estimators again. --sets prints those sets cell by cell
-# and writes nothing; without it, accuracy.csv and accuracy.md are updated.
+# --redo computes those estimators again. --sets prints those sets in full and
+# writes nothing; without it, accuracy.csv and accuracy.md are updated.
 
 source("bench/timing.R")
-source("bench/accuracy-cells.R")
+source("bench/accuracy-settings.R")
 source("bench/accuracy-families.R")
 source("bench/accuracy-fresh.R")
 source("bench/accuracy-estimators.R")
@@ -21,8 +21,8 @@ option <- function(name) {
   unlist(strsplit(sub(".*=", "", given), ","))
 }
 sets <- list(
-  neurons = neuron_cells, hard = hard_cells, families = family_cells,
-  fresh = fresh_cells
+  neurons = neuron_settings, hard = hard_settings, families = family_settings,
+  fresh = fresh_settings
 )
 stopifnot(
   "Give one folder for the cache." = length(cache) == 1,
@@ -33,17 +33,18 @@ stopifnot(
 # lintr cannot see into the files sourced above.
 # nolint start: object_usage_linter.
 
-#' The results of every estimator on a cell, from the cache where possible
+#' The results of every estimator on a setting, from the cache where possible
 #'
-#' @param cell One element from `cells_of()`.
-cell_results <- function(cell) {
-  file <- paste0(cell$neuron, "-", cell$n, "-", cell$data_sets, ".rds")
+#' @param setting One element from `settings_of()`.
+setting_results <- function(setting) {
+  file <- paste0(setting$neuron, "-", setting$n, "-", setting$data_sets, ".rds")
   paths <- file.path(cache, names(estimators), file)
   names(paths) <- names(estimators)
   due <- names(paths)[!file.exists(paths) | names(paths) %in% option("redo")]
   if (length(due) > 0) {
-    message(cell$neuron, ", ", cell$n, " trials")
-    data_sets <- lapply(seq_len(cell$data_sets), draw_data_set, cell = cell)
+    message(setting$neuron, ", ", setting$n, " trials")
+    indices <- seq_len(setting$data_sets)
+    data_sets <- lapply(indices, draw_data_set, setting = setting)
   }
   for (name in due) {
     dir.create(dirname(paths[name]), showWarnings = FALSE, recursive = TRUE)
@@ -56,8 +57,8 @@ cell_results <- function(cell) {
 
 chosen <- if (is.null(option("sets"))) names(sets) else option("sets")
 figures <- do.call(rbind, lapply(chosen, function(set) {
-  rows <- lapply(sets[[set]](), function(cell) {
-    cell_figures(cell, cell_results(cell))
+  rows <- lapply(sets[[set]](), function(setting) {
+    setting_figures(setting, setting_results(setting))
   })
   cbind(set, do.call(rbind, rows))
 }))
@@ -65,7 +66,7 @@ tables <- c(trimws(capture.output(describe_machine())), result_lines(figures))
 writeLines(tables)
 
 if (!is.null(option("sets"))) {
-  writeLines(markdown_table(cell_table(figures)))
+  writeLines(markdown_table(setting_table(figures)))
 } else {
   real <- vapply(figures, is.double, NA)
   figures[real] <- round(figures[real], 4)

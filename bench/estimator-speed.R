@@ -2,12 +2,12 @@
 # Run from the repository's root: Rscript bench/estimator-speed.R
 library(infobound)
 source("bench/timing.R")
-source("bench/accuracy-cells.R")
+source("bench/accuracy-settings.R")
 options(infobound.threads = 1)
 describe_machine()
 
-milliseconds <- sapply(neuron_cells(), function(cell) {
-  sets <- lapply(1:20, draw_data_set, cell = cell)
+milliseconds <- sapply(neuron_settings(), function(setting) {
+  sets <- lapply(1:20, draw_data_set, setting = setting)
   50 * time_in_turn(
     bbmi = function() for (set in sets) bbmi(set$x, set$y),
     mpmi = function() {

@@ -80,7 +80,7 @@ test_that("what 0.2.0 allowed for and left out stays so", {
   # This fits again, with a solver that stops elsewhere than the release's did.
   again <- from_nats(run_estimator(migrate(fit), 1)$estimate, 2)
   expect_close(mean(specific_information(fit)$estimate), again, 1e-9)
-  expect_identical(format_amount(again), format_amount(fit$estimate))
+  expect_close(again, fit$estimate, 5e-4)
   expect_identical(bbmi_scan(saved$spike_trials_lost, width = 1)$n, 30L)
   expect_equal(mi_test(saved$bbmi_scan)$p_value, saved$mi_test$p_value)
   expect_s3_class(saved$mi_pairs[1:2, ], "mi_pairs")

@@ -23,7 +23,7 @@ counting_neuron <- function(top, weight, ...) {
 
 #' A neuron with real responses, which never tie
 #'
-#' Its information is summed over 40,000 cells, which are finest near 0.
+#' Its information is summed over 40,000 slices, which are finest near 0.
 #'
 #' @param cdf,random Functions in the manner of `pnorm()` and `rnorm()`.
 #' @inheritParams counting_neuron
@@ -54,7 +54,7 @@ tuning_curve <- function(stimuli, floor = 2, gain = 14, sharpness = 2) {
   floor + gain * exp(sharpness * (cos(2 * pi * (1:stimuli - 1) / stimuli) - 1))
 }
 
-#' The cells of one neuron: one for each design
+#' The settings of one neuron: one for each design
 #'
 #' The limit is the standard error of the mean, over one data set, of the true
 #' log ratio p(x | y) / p(x).
@@ -62,8 +62,8 @@ tuning_curve <- function(stimuli, floor = 2, gain = 14, sharpness = 2) {
 #' @param name String.
 #' @param neuron A neuron.
 #' @param designs Vector or list: the trials of every stimulus, or of each.
-#' @param data_sets Whole number of data sets to draw for each cell.
-cells_of <- function(name, neuron, designs, data_sets = 100) {
+#' @param data_sets Whole number of data sets to draw for each setting.
+settings_of <- function(name, neuron, designs, data_sets = 100) {
   p <- neuron$p
   lapply(designs, function(design) {
     trials <- rep_len(design, ncol(p))
@@ -111,33 +111,33 @@ model_neurons <- function() {
   )
 }
 
-#' The 45 cells of the model neurons
-neuron_cells <- function() {
+#' The 45 settings of the model neurons
+neuron_settings <- function() {
   neurons <- model_neurons()
-  cells <- Map(cells_of, names(neurons), neurons, list(c(8, 20, 60)), 300)
-  unlist(cells, recursive = FALSE, use.names = FALSE)
+  settings <- Map(settings_of, names(neurons), neurons, list(c(8, 20, 60)), 300)
+  unlist(settings, recursive = FALSE, use.names = FALSE)
 }
 
 #' Untied responses, very few trials and sparse firing, informative or not
-hard_cells <- function() {
+hard_settings <- function() {
   normal <- function(means) real_neuron(pnorm, rnorm, mean = means)
   c(
-    cells_of("untied_null", normal(rep(0, 8)), c(4, 20)),
-    cells_of("untied", normal(0:7 / 2), c(4, 20)),
-    cells_of("few_null", poisson_neuron(rep(6, 8)), 2:4),
-    cells_of("few", poisson_neuron(tuning_curve(8)), 2:4),
-    cells_of("sparse_null", poisson_neuron(rep(0.1, 16)), c(8, 20)),
-    cells_of("sparse", poisson_neuron(c(3, rep(0.1, 15))), c(8, 20))
+    settings_of("untied_null", normal(rep(0, 8)), c(4, 20)),
+    settings_of("untied", normal(0:7 / 2), c(4, 20)),
+    settings_of("few_null", poisson_neuron(rep(6, 8)), 2:4),
+    settings_of("few", poisson_neuron(tuning_curve(8)), 2:4),
+    settings_of("sparse_null", poisson_neuron(rep(0.1, 16)), c(8, 20)),
+    settings_of("sparse", poisson_neuron(c(3, rep(0.1, 15))), c(8, 20))
   )
 }
 
-#' Draw one data set of a cell, in a random order of trials
+#' Draw one data set of a setting, in a random order of trials
 #'
-#' @param cell One element from `cells_of()`.
-#' @param index Whole number: which data set. With the cell, it sets the seed.
-draw_data_set <- function(cell, index) {
-  key <- utf8ToInt(paste(cell$neuron, cell$n, index))
+#' @param setting One element from `settings_of()`.
+#' @param index Whole number: which data set. It is a part of the seed.
+draw_data_set <- function(setting, index) {
+  key <- utf8ToInt(paste(setting$neuron, setting$n, index))
   set.seed(Reduce(function(hash, code) (hash * 131 + code) %% (2^31 - 1), key))
-  y <- sample(rep(seq_along(cell$trials), cell$trials))
-  list(x = cell$draw(y), y = y)
+  y <- sample(rep(seq_along(setting$trials), setting$trials))
+  list(x = setting$draw(y), y = y)
 }
