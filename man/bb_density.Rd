@@ -22,10 +22,12 @@ bb_density(
 \item{max_bins}{Whole number: the most bins to allow. \code{NULL} allows as many
 as there are values, where that is affordable.}
 
-\item{support}{Vector of the ordered values that the Dirichlet and fixed
-priors spread probability over. \code{NULL} means the whole numbers from the
-least response to the greatest, the levels of an ordered factor, or else
-256 even cells over the range. The adaptive prior does not depend on it.}
+\item{support}{Vector of all the values that the response could take, in
+order. The Dirichlet and fixed priors spread their probability over these,
+and the adaptive prior does not depend on them. \code{NULL} means the whole
+numbers from the least response to the greatest, or the levels of an
+ordered factor. For other responses it means 256 equal bins over their
+range.}
 
 \item{base}{Number: the base of the logarithm, 2 for bits or \code{exp(1)} for
 nats.}

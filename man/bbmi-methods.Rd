@@ -36,21 +36,16 @@ give the numbers as data frames.
 }
 \section{What to report}{
 
-\code{print()} puts the Bayes factor into words. From 3 it is moderate evidence
-that the response depends on the stimulus, from 10 strong evidence, and from
-100 decisive evidence. Report the estimate with its credible interval.
+Report the estimate, its credible interval and the Bayes factor, which
+\code{print()} puts into words. From 3 it is moderate evidence that the response
+depends on the stimulus, from 10 strong evidence, and from 100 decisive
+evidence. Between 1/3 and 3 there is no clear evidence, and below 1/3 the
+evidence favours independence.
 
-Between 1/3 and 3 there is no clear evidence, and below 1/3 the evidence
-favours independence. The unit may still carry a little information, so the
-useful question is how much it could carry. \code{print()} then gives an \emph{upper
-limit} in place of the interval, and that is the figure to report. If the
-unit carries any information, the amount is below the limit with a
-probability of 97.5\%, or in general \code{(1 + level) / 2}.
-
-The limit is the upper end of \code{confint(fit, given_dependent = TRUE)}. Do not
-report \code{conf_high} as the limit. The ordinary interval also counts the chance
-that there is no information, which pulls its upper end towards 0, and often
-below the true amount of a weakly tuned unit.
+Without evidence, the unit may still carry a little information. The top of
+the interval is then the \emph{upper limit} to report. If the unit carries any
+information, the amount is below that limit with a probability of 97.5\%, or
+in general \code{(1 + level) / 2}.
 }
 
 \examples{
@@ -60,6 +55,6 @@ summary(fit)
 tidy(fit)
 glance(fit)
 
-# With no clear evidence, there is an upper limit to report.
+# With no clear evidence, the top of the interval is the upper limit.
 bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))
 }

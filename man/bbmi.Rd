@@ -126,18 +126,19 @@ how probable each amount of information is afterwards.
 \itemize{
 \item The \code{estimate} and its \code{sd} are the mean and the standard deviation of the
 posterior. Both allow for the chance that there is no information at all.
-\item The \emph{credible interval} leaves 2.5\% of the posterior on each side, unless
-you change \code{level}. It starts at exactly 0 if the chance of no information
-is more than that. \code{\link[=confint.bbmi]{confint.bbmi()}} has the details.
+\item The \emph{credible interval} holds the true information with a probability of at
+least 95\%, unless you change \code{level}. It starts at exactly 0 if the chance
+of no information is above 2.5\%. Its top supposes that there is some
+information. \code{\link[=confint.bbmi]{confint.bbmi()}} has the details.
 \item The \emph{ceiling} is the information that a perfect response would carry. The
 estimate and the interval are never above it.
 \item The \emph{Bayes factor} says how many times more probable the data are if the
 response depends on the stimulus than if it does not.
 }
 
-If the Bayes factor is 3 or more, report the estimate with its interval.
-Otherwise report the upper limit that \link[=bbmi-methods]{print()} then gives in
-the interval's place. The same input always gives the same result.
+Report the estimate, its interval and the Bayes factor. If there is no
+evidence of information, the top of the interval says how much the unit could
+still carry. The same input always gives the same result.
 }
 
 \section{Formulas}{
@@ -152,9 +153,9 @@ the interval's place. The same input always gives the same result.
 }
 
 
-A bar adds a \emph{condition}, which is something to take as already known. So
-\code{count ~ stimulus | block} is what the count tells about the stimulus to
-someone who knows the block. A condition may be measured, as in
+A vertical bar adds a \emph{condition}, which is something to take as already
+known. So \code{count ~ stimulus | block} is what the count tells about the
+stimulus to someone who knows the block. A condition may be measured, as in
 \code{count ~ stimulus | continuous(speed)}, and several may be combined, as in
 \code{block + continuous(speed)}.
 
@@ -175,8 +176,10 @@ A neuron's rate often drifts. If the stimulus also changes slowly, the drift
 looks like tuning, and the trials are worth less than their number. The
 default prior allows for that, and \code{print()} says so when it matters. The
 order of the trials comes from \code{time}, from an \code{onset} or \code{trial} column of
-\code{data}, or else from the order of the rows. A table of counts has no order,
-so its trials are taken as independent. \link{infobound-experiment} has the rules.
+\code{data}, or else from the order of the rows. But rows that look sorted, as when
+those of each stimulus all lie together, are taken as independent trials. So
+are those in a table of counts, which has no order. \link{infobound-experiment} has
+the rules.
 }
 
 \section{Method}{
@@ -189,11 +192,11 @@ steps, and covers every way to divide the responses into bins. The result is
 the average over all of these, each weighted by how well it explains the
 data. \code{vignette("methods", package = "infobound")} has the formulas.
 
-The sum over the ways to bin is exact for up to 100 distinct responses. With
-more, a bin may end only at certain cuts. These start as 64 to 512 quantiles,
-or up to four for each stimulus, and more are added wherever a boundary is
-likely. Each cut is weighted by the number of values that it stands for, so
-the result approximates the full sum.
+The default prior takes any number of distinct responses. For up to 100, the
+sum over the ways to bin is exact. With more, a bin may end only at certain
+cuts. These start as 64 to 512 quantiles, or up to four for each stimulus, and
+more are added wherever a boundary is likely. Each cut is weighted by the
+number of values that it stands for, so the result approximates the full sum.
 
 The smooth shapes are fitted by Laplace's approximation, which treats the
 posterior of their coefficients as normal. Every shape allows, approximately,
@@ -212,6 +215,10 @@ The estimate is too high when many stimuli, with few trials each, fall into a
 few sharply distinct classes. If you know the classes, use them as the
 stimuli.
 
+A response that never varies, such as that of a unit with no spikes, gives 0
+for the estimate and for both ends of the interval. That is no upper limit,
+since more trials might have shown a spike.
+
 The effect of a measured condition is assumed to be smooth. If two measured
 conditions drive both the stimulus and the response in a sharp peak, part of
 that can pass for information. The permutation tests of \code{\link[=bbmi_scan]{bbmi_scan()}} rely
@@ -229,9 +236,10 @@ of them, there may be only 100 stimuli.
 \item Vectors may hold 100 million trials, and a table 1e12.
 \item The \code{support} of \code{\link[=prior_dirichlet]{prior_dirichlet()}} may have 20,000 values.
 \item The number of response values that are kept apart, times the number of
-bins, may be 8 million. Times the number of stimuli, it may be 20 million.
-If no two responses are equal, that can be reached at 1,000 stimuli, and a
-fit of that size is slow.
+bins, may be 8 million.
+\item The number of those values, times the number of stimuli, may be 20 million.
+If no two responses are equal, these limits can be reached at 1,000 stimuli,
+and a fit of that size is slow.
 }
 }
 

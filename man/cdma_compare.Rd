@@ -59,8 +59,8 @@ mean over users) and \code{error_rate_se}. The attribute \code{base} records the
 unit. \code{tidy()} gives a plain data frame; \code{summary()} has a row for each
 noise level and a column of bounds for each method; \code{glance()} gives the
 table's extent. \code{plot()} draws the bounds and error rates, and returns \code{x}
-invisibly. Its axes stop not far below a bound of zero, and at an error
-rate of 1e-6 or of one in all the bits sampled.
+invisibly. Very negative bounds are drawn on a log scale below zero. The
+axis of error rates stops at 1e-6, or at one error in all the bits sampled.
 }
 \description{
 Which decoder is best for these codes, and at what noise? This function

@@ -49,8 +49,8 @@ bit alone.
 }
 \details{
 No decoder that gives each bit its own separate probability, linear or not,
-can have a bound above \code{marginal}. \code{joint} is greater, because the signal may
-also show how the bits go together, such as that exactly one of two users
+can have a bound above \code{marginal}. \code{joint} can be greater, because the signal
+may also show how the bits go together, such as that exactly one of two users
 sent a 1.
 
 Transmissions are simulated. For each, the posterior probability of every

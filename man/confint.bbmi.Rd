@@ -14,11 +14,9 @@ or 1.}
 
 \item{level}{Number between 0 and 1: the probability in the interval.}
 
-\item{given_dependent}{Flag: assume that there is some information? The upper
-end then says how much the unit could carry. It is the upper limit that
-\link[=bbmi-methods]{print()} gives when there is no evidence of information. The
-rule for drift does not apply, and \code{bound} is divided by the probability
-that there is information.}
+\item{given_dependent}{Flag: assume for the lower end too that there is some
+information? The rule for drift then does not apply, and \code{bound} is divided
+by the probability that there is information.}
 
 \item{...}{Must be empty.}
 }
@@ -26,15 +24,20 @@ that there is information.}
 A matrix of one row, with the lower and upper ends.
 }
 \description{
-A credible interval is a range that holds the true information with a stated
-probability, given the data and the model. \code{confint()} gives the interval of
-a \code{\link[=bbmi]{bbmi()}} fit at any level, without fitting again.
+A credible interval is a range that holds the true information with at least
+a stated probability, given the data and the model. \code{confint()} gives the
+interval of a \code{\link[=bbmi]{bbmi()}} fit at any level, without fitting again.
 }
 \details{
-The interval leaves equal shares of the posterior below and above it. Under
-the default prior, part of the posterior lies at exactly 0, so the interval
-can start at 0, and can even end there. Three more rules then keep it within
-what the data can show:
+A 95\% interval leaves at most 2.5\% of the posterior below it, and at most
+2.5\% above it. Under the default prior, part of the posterior lies at exactly
+0, which is the chance that there is no information. The lower end counts
+that chance, and so it is often 0. The upper end is the 97.5\% quantile of the
+rest of the posterior, so it says how much the unit could carry, if it carries
+anything. A weakly tuned unit looks like an untuned one, so counting the chance
+of no information would often pull this end below its true information.
+
+Three more rules keep the interval within what the data can show:
 \itemize{
 \item Neither end is above the fit's \code{ceiling}.
 \item The lower end is never above the fit's \code{bound}, which is the information
@@ -43,6 +46,10 @@ a higher figure would rest on the prior alone.
 \item The lower end is 0 if drift could explain the differences between the
 stimuli; see \link{infobound-experiment}.
 }
+
+A fit that was saved by version 0.2.0 or earlier keeps the interval that it was
+saved with, at its own level. The top of that interval can be too low, and
+\code{print()} then gives the right one.
 }
 \examples{
 fit <- bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))

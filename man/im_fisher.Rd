@@ -43,17 +43,16 @@ units of the input: a vector for one input, and otherwise an array of points
 by inputs by inputs. Its inverse is the least variance that an unbiased
 decoder could have.
 
-Otherwise a data frame with one row, ending in \code{n}, \code{base} and \code{unit}.
+Otherwise a data frame with one row, which includes \code{n}, \code{base} and \code{unit}.
 \itemize{
 \item \code{im_fisher()} gives the \code{approximation}, and the \code{entropy} that it used.
-\item \code{im_laplace()} gives the \code{gain}, with its standard error \code{se} from sampling
-points and responses, and the \code{energy}. If \code{entropy} is given, it also
-gives the \code{bound}, which is \code{NA} on points that trained the encoder.
+\item \code{im_laplace()} gives the \code{gain} and the \code{energy}. If \code{entropy} is given, it
+also gives the \code{bound}, which is \code{NA} on points that trained the encoder.
+\code{se} is the standard error of \code{gain}, and \code{bound_se} is that of \code{bound}.
+Both come from sampling points and responses. If the data's covariance is
+singular, or there are more than 1,000 inputs, the \code{energy} and the \code{bound}
+are \code{NA}.
 }
-
-If the data's covariance is singular, or there are more than 1,000 inputs, an
-estimated \code{entropy}, the \code{energy} and the \code{bound} are \code{NA}, and the
-\code{approximation} that needs that entropy is minus infinity.
 }
 \description{
 These are two other ways to estimate the information in a population from
@@ -80,10 +79,16 @@ the distances between neighbouring points. All this is done for the inputs as
 given, and again after they are unmixed as in \code{\link[=im_ica]{im_ica()}}, and the lower
 entropy is kept.
 
-Any dependence that is missed makes the entropy, and so the approximation,
-too high. That happens when many inputs depend on one another along curves,
-or when the points are too few to unmix them. Unmixing needs more points than
-the square of the number of inputs, and at most 70 inputs.
+The estimate needs at least 20 points, more points than the square of the
+number of inputs, and at most 70 inputs. It also needs inputs that fill their
+space: their covariance must not be singular, and no two may put the points
+in the same or the opposite order. Otherwise the \code{entropy} is \code{NA}, and so is
+an \code{approximation} that depends on it.
+
+With barely enough points, the entropy can be wrong by a bit or two either
+way. Dependence along curves is partly missed, which makes the entropy, and
+so the approximation, too high. That error grows with the number of inputs
+that are so related.
 }
 
 \section{The Laplace decoder}{

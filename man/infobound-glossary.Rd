@@ -25,6 +25,8 @@ the time by which information has arrived.}
 \item{Window:}{A stretch of time that includes its start but not its end.}
 \item{Response:}{One number for a unit in a trial, such as its count of
 spikes in a window.}
+\item{Tuning:}{The way in which a unit's response depends on the stimulus. A
+unit is \emph{tuned} if it does.}
 \item{Scan:}{The same analysis, repeated in a series of windows.}
 \item{Drift:}{A slow change in a unit's responses during a session.}
 \item{Gain:}{A factor that multiplies a firing rate. For the columns and
@@ -52,7 +54,8 @@ the responses to it differ from the responses to all stimuli. See
 \code{\link[=specific_information]{specific_information()}}.}
 \item{Condition:}{A label or measured quantity that is taken as already
 known. The \emph{conditional information} is what the response tells about the
-stimulus beyond it.}
+stimulus beyond it. To compare the conditions of an experiment, such as
+with and without a drug, use \code{by} in \code{\link[=bbmi_scan]{bbmi_scan()}} instead.}
 \item{Plug-in estimate:}{The information that you get by treating the
 observed frequencies as the true probabilities. It is too high when
 trials are few. See \code{\link[=mi_classic]{mi_classic()}}.}
@@ -65,17 +68,19 @@ trials are few. See \code{\link[=mi_classic]{mi_classic()}}.}
 \item{Prior, posterior:}{How probable each possibility is before the data
 are seen, and after. The \code{estimate} of \code{\link[=bbmi]{bbmi()}} is the mean of the
 posterior of the information.}
-\item{Credible interval:}{A range that holds the true value with a stated
-probability, given the data and the model. It is \code{conf_int} in a fit, and
-runs from \code{conf_low} to \code{conf_high} in a table.}
+\item{Credible interval:}{A range that holds the true value with at least a
+stated probability, given the data and the model. It is \code{conf_int} in a
+fit, and runs from \code{conf_low} to \code{conf_high} in a table.}
+\item{Confidence interval:}{A range that would hold the true value in a
+stated share of repeated experiments. Results that have no posterior, such
+as a decoder's, give one in the same fields.}
 \item{Evidence:}{The probability of the data under a model, averaged over
 the model's unknowns. \code{log_evidence} is always its natural log.}
 \item{Bayes factor:}{The evidence that the response depends on the
 stimulus, divided by the evidence that it does not. \code{log_bf} is its
 natural log, so a \code{log_bf} of 2.3 is a factor of 10.}
-\item{Upper limit:}{The most information that a unit is likely to carry, if
-it carries any. Report it when the Bayes factor is below 3. See
-\link{bbmi-methods}.}
+\item{Upper limit:}{The top of the credible interval. It is the most
+information that a unit is likely to carry, if it carries any.}
 \item{Bin, binning:}{A bin is a range of neighbouring responses or times. A
 binning is one way to divide all of them into bins.}
 \item{Support:}{All the values that a response could take, whether or not
@@ -90,7 +95,8 @@ than their number, when the stimulus changes slowly. See
 \link{infobound-experiment}.}
 \item{Permutation test:}{A test that repeats an analysis many times with
 the labels shuffled among the trials. Its p-value is the share of
-shuffles that do at least as well as the real labels.}
+shuffles that do at least as well as the real labels. A large Bayes factor
+can lower it further; see \link{infobound_table}.}
 \item{Adjusted p-value:}{A p-value that allows for having tested many
 windows, and perhaps many units. See \code{\link[=bbmi_scan]{bbmi_scan()}}.}
 \item{Decoder:}{A rule that takes the responses and gives a probability to

@@ -154,8 +154,12 @@ from 24 trials up to about 200,000, or fewer for a measured stimulus.
 The default multiplies all pairs of up to 64 units, or of fewer units beyond
 2,000 trials. For more units it multiplies up to 16 principal components, and
 adds the 16 pairs that most often stray far from their means together, as a
-pair does if its correlation changes. It seeks those within each session of
-up to 2,000 units. It can miss weak changes that are spread over many pairs.
+pair does if its correlation changes. Pairs with a steady correlation do that
+too, so it also adds the 16 that do it most beyond what their correlation
+explains. Pairs are sought without the stimulus, within each session, but not
+in a session of over 2,000 units. The search can miss weak changes that are
+spread over many pairs.
+
 \code{"kernel"} multiplies all pairs as long as that makes at most about 20
 million products over all trials, such as 250 units in 500 trials.
 }
@@ -193,9 +197,12 @@ no more folds than the fewest runs that any stimulus has.
 With only one or two runs of a stimulus, no fold can tell tuning from drift.
 Responses that clearly drift within their runs are then refused. Others are
 decoded as usual, but the interval starts at 0 if drift could explain the
-differences between the stimuli. \link{infobound-experiment} says how the order of
-the trials is found. If you give \code{groups} or \code{independent = TRUE}, none of
-this is done.
+differences between the stimuli.
+
+\link{infobound-experiment} says how the order of the trials is found. Give \code{time}
+for a matrix with one run of each stimulus, or its rows are taken as sorted
+and drift is not allowed for. If you give \code{groups} or \code{independent = TRUE},
+none of this is done.
 }
 
 \section{A condition}{

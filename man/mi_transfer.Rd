@@ -32,8 +32,8 @@ mi_transfer(
 \method{plot}{mi_transfer}(x, alpha = 0.05, ...)
 }
 \arguments{
-\item{x}{A \link{spike_trials} or \link{signal_trials} object. For signals, read their
-means for the counts.}
+\item{x}{A \link{spike_trials} or \link{signal_trials} object. The response is a spike
+count, or a signal's mean in the window.}
 
 \item{from, to}{Vectors of units' names: the sources and the targets. Each
 source goes with every other target that was recorded with it. \code{NULL} means

@@ -54,10 +54,10 @@ Missing samples and dropped frames make gaps. If the samples on the two sides
 of a gap are less than half a cycle of the band's highest frequency apart,
 they are joined by a straight line. Such a gap spoils only the part of the
 wave that the line misses. The result is \code{NA} wherever gaps spoil more than
-2.5\% of the filter's weight, so the amplitude of a wave in the band is off by
-about 5\% at worst. A few scattered missing samples then cost almost nothing
-if a cycle has ten samples or more. A long gap costs the reach on each side,
-as an end does.
+2.5\% of the filter's weight. In what is kept, the amplitude of a wave in the
+band is seldom off by more than 5\%, and usually by less than 1\%. A few
+scattered missing samples cost almost nothing if a cycle has ten samples or
+more. A long gap costs the reach on each side, as an end does.
 
 The line also repeats the noise of the two samples that it joins. With 3\% of
 samples missing, the power of white noise in the band rises by up to 4\%. So
