@@ -86,9 +86,10 @@ draw_key <- function(key) {
     col = key$col, lty = key$lty, lwd = key$lwd, lend = "butt", xpd = NA
   )
   graphics::points(across(end / 2), y, pch = key$pch, col = key$col, xpd = NA)
+  # Without the 0.5, each label is centred by its own letters, and they wobble.
   graphics::text(
     across(key$symbol), y, key$label,
-    adj = 0, cex = key_size, xpd = NA
+    adj = c(0, 0.5), cex = key_size, xpd = NA
   )
 }
 
