@@ -8,11 +8,13 @@
 #' 2.5% above it. Under the default prior, part of the posterior lies at exactly
 #' 0, which is the chance that there is no information. The lower end counts
 #' that chance, and so it is often 0. The upper end is the 97.5% quantile of the
-#' rest of the posterior, so it says how much the unit could carry, if it carries
-#' anything. A weakly tuned unit looks like an untuned one, so counting the chance
-#' of no information would often pull this end below its true information.
+#' rest of the posterior, so it says how much the unit could carry, if it
+#' carries anything. A weakly tuned unit looks like an untuned one, so counting
+#' the chance of no information would often pull this end below its true
+#' information.
 #'
-#' Three more rules keep the interval within what the data can show:
+#' Under the default prior, three more rules keep the interval within what the
+#' data can show:
 #' * Neither end is above the fit's `ceiling`.
 #' * The lower end is never above the fit's `bound`, which is the information
 #'   that the model shows on trials left out. With many stimuli and few trials,
@@ -20,9 +22,9 @@
 #' * The lower end is 0 if drift could explain the differences between the
 #'   stimuli; see [infobound-experiment].
 #'
-#' A fit that was saved by version 0.2.0 or earlier keeps the interval that it was
-#' saved with, at its own level. The top of that interval can be too low, and
-#' `print()` then gives the right one.
+#' A fit that was saved by version 0.2.0 or earlier keeps the interval that it
+#' was saved with, at its own level. The top of that interval can be too low,
+#' and `print()` then gives the right one.
 #'
 #' @param object A fit from [bbmi()].
 #' @param parm Not used, since there is one parameter. It may be `"information"`

@@ -16,8 +16,8 @@
 #'   least 95%, unless you change `level`. It starts at exactly 0 if the chance
 #'   of no information is above 2.5%. Its top supposes that there is some
 #'   information. [confint.bbmi()] has the details.
-#' * The *ceiling* is the information that a perfect response would carry. The
-#'   estimate and the interval are never above it.
+#' * The *ceiling* is the information that a perfect response would carry. Under
+#'   the default prior, the estimate and the interval are never above it.
 #' * The *Bayes factor* says how many times more probable the data are if the
 #'   response depends on the stimulus than if it does not.
 #'
@@ -56,10 +56,10 @@
 #' looks like tuning, and the trials are worth less than their number. The
 #' default prior allows for that, and `print()` says so when it matters. The
 #' order of the trials comes from `time`, from an `onset` or `trial` column of
-#' `data`, or else from the order of the rows. But rows that look sorted, as when
-#' those of each stimulus all lie together, are taken as independent trials. So
-#' are those in a table of counts, which has no order. [infobound-experiment] has
-#' the rules.
+#' `data`, or else from the order of the rows. But rows that look sorted, as
+#' when those of each stimulus all lie together, are taken as independent
+#' trials. So are those in a table of counts, which has no order.
+#' [infobound-experiment] has the rules.
 #'
 #' @section Method:
 #' The default, [prior_adaptive()], gives a probability of 1/2 to independence,
@@ -72,8 +72,8 @@
 #'
 #' The default prior takes any number of distinct responses. For up to 100, the
 #' sum over the ways to bin is exact. With more, a bin may end only at certain
-#' cuts. These start as 64 to 512 quantiles, or up to four for each stimulus, and
-#' more are added wherever a boundary is likely. Each cut is weighted by the
+#' cuts. These start as 64 to 512 quantiles, or up to four for each stimulus,
+#' and more are added wherever a boundary is likely. Each cut is weighted by the
 #' number of values that it stands for, so the result approximates the full sum.
 #'
 #' The smooth shapes are fitted by Laplace's approximation, which treats the
@@ -87,18 +87,25 @@
 #' any other two.
 #'
 #' @section Where the estimate can mislead:
-#' The estimate is too high when many stimuli, with few trials each, fall into a
-#' few sharply distinct classes. If you know the classes, use them as the
-#' stimuli.
+#' In simulations, the estimate is on average up to 0.2 bits too low in each of
+#' three cases. One is a tuned unit with only 2 trials of each stimulus. Another
+#' is a unit whose responses to each stimulus have a sharply limited range. The
+#' third is a unit that switches between two states. The 95% interval held the
+#' truth as seldom as 72% of the time in the second case, and 87% in the third.
+#'
+#' The estimate is up to 0.2 bits too high when many stimuli, with few trials
+#' each, fall into a few sharply distinct classes. If you know the classes, use
+#' them as the stimuli.
 #'
 #' A response that never varies, such as that of a unit with no spikes, gives 0
 #' for the estimate and for both ends of the interval. That is no upper limit,
 #' since more trials might have shown a spike.
 #'
-#' The effect of a measured condition is assumed to be smooth. If two measured
-#' conditions drive both the stimulus and the response in a sharp peak, part of
-#' that can pass for information. The permutation tests of [bbmi_scan()] rely
-#' less on this assumption.
+#' The effect of measured conditions is taken to be smooth. The fit allows for
+#' what they predict of the stimulus, and also for what they predict of the
+#' response. So a response that only follows the conditions seldom passes for
+#' information, though it can if they drive both it and the stimulus in a very
+#' sharp peak. The permutation tests of [bbmi_scan()] rely less on smoothness.
 #'
 #' @section Limits:
 #' Input beyond these limits is refused at once.
@@ -111,8 +118,8 @@
 #' * The number of response values that are kept apart, times the number of
 #'   bins, may be 8 million.
 #' * The number of those values, times the number of stimuli, may be 20 million.
-#'   If no two responses are equal, these limits can be reached at 1,000 stimuli,
-#'   and a fit of that size is slow.
+#'   If no two responses are equal, these limits can be reached at 1,000
+#'   stimuli, and a fit of that size is slow.
 #'
 #' @param x The response of each trial: a numeric or logical vector, an ordered
 #'   factor, or a matrix with up to four responses in its columns. It may
@@ -149,7 +156,8 @@
 #' * `estimate`, `sd` and `conf_int` are the information, its standard deviation
 #'   and its credible interval.
 #' * `ceiling` is the entropy of the stimulus. With a label as the condition, it
-#'   is the entropy that remains when the label is known.
+#'   is the entropy that remains when the label is known. The Dirichlet prior
+#'   treats that entropy as uncertain too, so its interval can pass the ceiling.
 #' * `log_bf` is the natural log of the Bayes factor. `p_dependent` is the
 #'   probability that there is any information, and `log_odds` is the natural
 #'   log of its odds. Under drift, these two also allow for the chance that the
