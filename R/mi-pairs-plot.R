@@ -49,7 +49,10 @@ plot_joint <- function(rows, type, alpha, about, ...) {
   null <- own$null
   joint <- rows$joint
   p <- rows[[pair_tests[[own$term]]]]
-  sd <- if (nrow(rows) <= most_pair_intervals) rows[[paste0(own$term, "_sd")]]
+  ends <- if (nrow(rows) <= most_pair_intervals) {
+    pair_interval(rows, own$term, about$level)
+  }
+  if (!is.null(ends)) ends <- lapply(ends, \(end) pmax(null + end, 0))
   kind <- rep(3, length(joint))
   if (!is.null(p)) kind <- ifelse(discovered(p, alpha), 2 - (joint > null), 3)
   colours <- c(plot_colours(2)[2:1], "grey45")
@@ -59,21 +62,20 @@ plot_joint <- function(rows, type, alpha, about, ...) {
     if (is.null(p)) "Pair, not tested" else "Not significant", own$words[3],
     interval_label(about$level)
   )
-  shown <- c(1:3 %in% kind, TRUE, !is.null(sd))
+  shown <- c(1:3 %in% kind, TRUE, !is.null(ends))
   key <- key_entry(
     labels, c(colours, "grey20", "grey60"),
     pch = c(shapes, NA, NA), lty = c(0, 0, 0, 2, 1)
   )
-  margin <- stats::qnorm((1 + about$level) / 2) * (sd %||% 0)
-  top <- max(null, joint + margin, 1e-3)
+  top <- max(null, joint, ends[[2]], 1e-3)
   open_plot(list(
     x = c(0, top), y = c(0, top), key = key[shown, ],
     xlab = information_label(about$base, own$axis),
     ylab = information_label(about$base, "Joint information")
   ), ...)
-  if (!is.null(sd)) {
+  if (!is.null(ends)) {
     graphics::segments(
-      null, pmax(joint - margin, 0), null, joint + margin,
+      null, ends[[1]], null, ends[[2]],
       col = grDevices::adjustcolor(colours, 0.4)[kind]
     )
   }
@@ -83,6 +85,23 @@ plot_joint <- function(rows, type, alpha, about, ...) {
     pch = shapes[kind[last]], col = colours[kind[last]], cex = 0.8
   )
   graphics::segments(0, 0, top, top, lty = 2, col = "grey20")
+}
+
+#' The two ends of an amount's interval, or `NULL` if the table has no errors
+#'
+#' @param term String: the amount's column.
+#' @param level Number: the table's level.
+#' @inheritParams plot_joint
+#' @noRd
+pair_interval <- function(rows, term, level) {
+  column <- function(suffix) rows[[paste0(term, suffix)]]
+  if (!is.null(column("_conf_low"))) {
+    list(column("_conf_low"), column("_conf_high"))
+  } else if (!is.null(column("_sd"))) {
+    # A table of format 2 has no intervals.
+    margin <- stats::qnorm((1 + level) / 2) * column("_sd")
+    list(column("") - margin, column("") + margin)
+  }
 }
 
 #' Draw the decomposition of the most informative pairs, as stacked bars

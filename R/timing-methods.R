@@ -149,13 +149,13 @@ plot_gains <- function(rows, about, ...) {
   ends <- lapply(rows[c("gain_conf_low", "gain_conf_high")], `+`, rows$count)
   span <- range(0, 1e-3, ends)
   across <- range(0, 1e-3, rows$count)
+  clear <- 1 + (rows$gain_conf_low > 0)
   open_plot(list(
-    x = across, y = span, key = key,
+    x = across, y = span, key = key[c(2:1 %in% clear, TRUE, TRUE), ],
     xlab = information_label(about$base, timing_labels(about)[2]),
     ylab = information_label(about$base, timing_labels(about)[1])
   ), ...)
   graphics::lines(across, across, lty = 2, col = "grey20")
-  clear <- 1 + (rows$gain_conf_low > 0)
   graphics::segments(
     rows$count, ends[[1]],
     y1 = ends[[2]], col = grDevices::adjustcolor(colours, 0.4)[clear]

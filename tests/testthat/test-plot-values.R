@@ -145,6 +145,12 @@ test_that("pairs are drawn against their sum, their shuffle, or in parts", {
   rows <- tidy(fit)[order(fit$joint), ]
   expect_equal(points("synergy"), cbind(rows$first + rows$second, rows$joint))
   expect_equal(points("noise"), cbind(rows$shuffled, rows$joint))
+  ends <- tidy(fit)[c("noise_effect_conf_low", "noise_effect_conf_high")] +
+    fit$shuffled
+  expect_drawn(
+    drawn(plot(fit, "noise")), "segments",
+    fit$shuffled, pmax(ends[[1]], 0), fit$shuffled, ends[[2]]
+  )
   drawing <- drawn(plot(fit, "parts"))
   expect_drawn(drawing, "rect", 0, 1:3 - 0.4, rows$redundant)
   expect_drawn(
