@@ -195,8 +195,8 @@ has_row_names <- function(names, lines, sep,
 #' Refuse a header that is one name short, unless the first column names rows
 #'
 #' R writes row names so, but it could be the last heading that is missing. Row
-#' names are believed if most are consecutive, or else unless they would move a
-#' heading from a column that suits it to one that does not.
+#' names are believed unless they would move a heading from a column that suits
+#' it to one that does not. Some files suit both readings, so the user is told.
 #'
 #' @param names Character vector: the header's fields, after an empty one.
 #' @param time `NULL`, or a logical vector: which column has the spikes' times?
@@ -219,10 +219,11 @@ check_row_names <- function(cells, names, time, style, path, call) {
       mean(values %in% values[duplicated(values)]) > 0.5
   }
   first <- cell_numbers(cells[[1]])
+  # A first column that counts up is unlikely to hold times, but may be trials.
   consecutive <- sum(diff(sort(first)) == 1) >= (length(first) - 1) / 2
   times <- union(headed(c("time", "onset")), which(as.logical(time)))
-  suited <- consecutive ||
-    !moved(times, like_ids) && !moved(headed("trial"), fractional)
+  suited <- !moved(headed("trial"), fractional) &&
+    (consecutive || !moved(times, like_ids))
   if (!suited || !names_rows(cells[[1]])) {
     abort_infobound(c(
       "In {.file {path}}, the rows have one field more than the header, and it
@@ -231,6 +232,11 @@ check_row_names <- function(cells, names, time, style, path, call) {
            {.code row.names = FALSE} or {.code col.names = NA}."
     ), call = call)
   }
+  cli::cli_inform(c(
+    "In {.file {path}}, the header is one name short, so the first column was
+     passed over as row names.",
+    i = "If it holds data, give every column a heading."
+  ), class = "infobound_message")
 }
 
 #' Could a first column with no heading be row names, from R or pandas?
@@ -262,7 +268,7 @@ names_rows <- function(first) {
 #' @param cells Vector.
 #' @noRd
 cell_numbers <- function(cells) {
-  if (is.numeric(cells)) cells else parse_numbers(as.character(cells), ".")
+  if (is.numeric(cells)) cells else parse_numbers(as.character(cells), NULL)
 }
 
 #' The advice for a file whose header or separator may have been mistaken

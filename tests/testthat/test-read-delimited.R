@@ -31,9 +31,10 @@ test_that("tables are read as R and NumPy write them", {
   )
   for (write in writers) {
     write(session[c(3, 1, 2), ], path)
-    expect_identical(read_session(path), expected)
+    expect_identical(suppressMessages(read_session(path)), expected)
     write(session["time"], path)
-    expect_equal(as.data.frame(read_session(path))$time, c(0.125, 0.5, 0.25))
+    x <- suppressMessages(read_session(path))
+    expect_equal(as.data.frame(x)$time, c(0.125, 0.5, 0.25))
   }
   for (sep in c(" ", ",")) {
     rows <- sprintf("%.18e%s%.18e", session$unit, sep, session$time)

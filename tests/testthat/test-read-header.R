@@ -80,7 +80,9 @@ test_that("a lone column may have row names", {
       trials <- utils::capture.output(
         utils::write.table(onsets["onset"], sep = sep, quote = quote)
       )
-      expect_equal(read(as_lines(session, ","), trials)$trials$onset, c(1, 3))
+      said <- capture_messages(x <- read(as_lines(session, ","), trials))
+      expect_equal(x$trials$onset, c(1, 3))
+      expect_length(said, if (quote) 0 else 1)
     }
   }
   angles <- c("0 deg", "45 deg")
@@ -134,7 +136,7 @@ test_that("a column with no heading is dropped only if it can be row names", {
     expect_identical(read(named, trials), expected)
   }
   some_rows <- paste0(c("", paste0(c(2, 7, 40), "\t")), as_lines(session, "\t"))
-  expect_identical(read(some_rows, trials), expected)
+  expect_identical(suppressMessages(read(some_rows, trials)), expected)
 })
 
 test_that("some rows of a table are read as R writes them without quotes", {
@@ -145,8 +147,9 @@ test_that("some rows of a table are read as R writes them without quotes", {
   expect_read <- function(spikes, trials, ...) {
     plain <- lapply(list(spikes, trials), written, row.names = FALSE)
     for (sep in c(" ", "\t", ";")) {
+      named <- lapply(list(spikes, trials), written, sep = sep)
       expect_identical(
-        read(written(spikes, sep = sep), written(trials, sep = sep), ...),
+        suppressMessages(read(named[[1]], named[[2]], ...)),
         read(plain[[1]], plain[[2]], ...)
       )
     }
@@ -173,10 +176,19 @@ test_that("a last column with no heading does not pass for row names", {
   spikes <- as_lines(session, ",")
   for (trials in list(
     c("onset", "10\t1", "30\t2", "50\t1", "70\t2"),
-    c("trial\tonset", "10\t1.5\t7", "30\t3.5\t8")
+    c("trial\tonset", "10\t1.5\t7", "30\t3.5\t8"),
+    # Trials count up, as row names do.
+    c("trial,onset", "1,0.5,1.5", "2,2.5,3.5"),
+    c("trial;onset", "10;0,5;1,5", "30;2,5;3,5")
   )) {
     expect_refusal(read(spikes, trials), "lacks\\s+a\\s+heading")
   }
+  # These could be some rows of one column, or onsets and offsets.
+  expect_message(
+    x <- read(spikes, c("onset", "2\t1", "5\t3")), "as\\s+row\\s+names",
+    class = "infobound_message"
+  )
+  expect_equal(x$trials$onset, c(1, 3))
 })
 
 test_that("tables that pandas joined and sorted keep no row names", {
