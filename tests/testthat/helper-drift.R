@@ -48,9 +48,15 @@ verdict_on <- function(response, stimulus, stratum = 0 * stimulus) {
   unlist(judge_drift(core_sample(columns, timed = TRUE)))
 }
 
-drifting <- function(trials, size = 0.06) {
-  exp(size * c(stats::arima.sim(list(ar = 0.98), trials)))
+# Keeps `memory` of itself from step to step, and is steady from the first.
+slow_series <- function(n, memory) c(stats::arima.sim(list(ar = memory), n))
+
+# The same, but it starts from 0.
+slow_path <- function(n, memory) {
+  c(stats::filter(stats::rnorm(n), memory, "recursive"))
 }
+
+drifting <- function(trials, size = 0.06) exp(size * slow_series(trials, 0.98))
 
 without_run_warning <- function(code) {
   withCallingHandlers(code, infobound_warning = function(warning) {

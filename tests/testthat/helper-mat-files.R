@@ -12,14 +12,9 @@ mat_struct <- function(fields, dims = c(1, 1)) {
 
 mat_object <- function(class) structure(list(class), class = "opaque")
 
-mat5_integers <- function(values, size, endian) {
-  powers <- 256^(if (endian == "big") (size - 1):0 else 0:(size - 1))
-  as.raw(outer(powers, values, function(p, v) floor(v / p) %% 256))
-}
-
 # The bytes of a version 5 variable. An unclassed list is a cell array.
 mat5_variable <- function(value, name, endian) {
-  int <- function(...) mat5_integers(c(...), 4, endian)
+  int <- function(...) integer_bytes(c(...), 4, endian)
   element <- function(type, bytes) {
     if (length(bytes) %in% 1:4) {
       return(c(int(type + 65536 * length(bytes)), bytes[1:4]))
@@ -52,7 +47,7 @@ mat5_variable <- function(value, name, endian) {
     bytes <- if (startsWith(stored, "f")) {
       writeBin(as.double(value), raw(), size, endian)
     } else {
-      mat5_integers(c(value), size, endian)
+      integer_bytes(c(value), size, endian)
     }
     array(classes, dims, element(c(1:7, 9, 12, 13)[types == stored], bytes))
   }
@@ -64,12 +59,12 @@ mat5_file <- function(variables, endian = "little", compress = FALSE,
   elements <- Map(function(value, name) {
     bytes <- mat5_variable(value, name, endian)
     packed <- memCompress(unname(bytes), "gzip")
-    tag <- mat5_integers(c(15, length(packed)), 4, endian)
+    tag <- integer_bytes(c(15, length(packed)), 4, endian)
     if (compress) c(tag, packed) else bytes
   }, variables, names(variables))
   writeBin(c(
     charToRaw(sprintf("%-124s", "A MAT-file")),
-    mat5_integers(c(0x0100, 0x4d49), 2, endian),
+    integer_bytes(c(0x0100, 0x4d49), 2, endian),
     unlist(elements, use.names = FALSE)
   ), path)
   path

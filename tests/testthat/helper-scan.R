@@ -47,9 +47,9 @@ recording_of_units <- function(counts, ..., units = NULL) {
 drifting_counts <- function(units, stimulus, drift = 0.06, tuning = 0) {
   n <- length(stimulus)
   replicate(units, {
-    wander <- if (drift > 0) stats::arima.sim(list(ar = 0.98), n) else 0
+    gain <- if (drift > 0) drifting(n, drift) else 1
     preference <- sample(seq(-1.5, 1.5, length.out = max(stimulus)))
-    stats::rpois(n, 8 * exp(drift * wander + tuning * preference[stimulus]))
+    stats::rpois(n, 8 * gain * exp(tuning * preference[stimulus]))
   })
 }
 

@@ -10,18 +10,22 @@ spike_text_file <- function(lines, eol = "\n", bom = FALSE, encoding = "UTF-8",
   path
 }
 
+integer_bytes <- function(values, size, endian) {
+  powers <- 256^(if (endian == "big") (size - 1):0 else 0:(size - 1))
+  as.raw(outer(powers, values, function(p, v) floor(v / p) %% 256))
+}
+
 npy_bytes <- function(values, type = "<u8", shape = NULL, version = 1) {
   shape <- if (is.null(shape)) sprintf("(%d,)", length(values)) else shape
   header <- sprintf(
     "{'descr': '%s', 'fortran_order': False, 'shape': %s, }\n", type, shape
   )
   size <- as.integer(substr(type, 3, 3))
-  big <- startsWith(type, ">")
+  endian <- if (startsWith(type, ">")) "big" else "little"
   data <- if (grepl("f", type)) {
-    writeBin(as.double(values), raw(), size, if (big) "big" else "little")
+    writeBin(as.double(values), raw(), size, endian)
   } else {
-    powers <- 256^(if (big) (size - 1):0 else 0:(size - 1))
-    as.raw(outer(powers, values, function(p, v) floor(v / p) %% 256))
+    integer_bytes(values, size, endian)
   }
   c(
     as.raw(0x93), charToRaw("NUMPY"), as.raw(c(version, 0)),

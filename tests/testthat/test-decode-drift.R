@@ -54,12 +54,16 @@ test_that("many short runs keep enough folds to learn from, and leak nothing", {
 test_that("a drift too weak to refuse gives no clear information", {
   withr::local_seed(5)
   y <- rep(1:3, each = 20)
-  clear <- replicate(60, {
+  lowest <- replicate(60, {
     counts <- replicate(5, stats::rpois(60, 20 * drifting(60, 0.02)))
-    fit <- tryCatch(mi_decode(counts, y, time = 1:60), error = \(e) NULL)
-    isTRUE(fit$conf_int[1] > 0)
+    tryCatch(
+      mi_decode(counts, y, time = 1:60)$conf_int[1],
+      infobound_error = function(error) NA
+    )
   })
-  expect_level(clear)
+  decoded <- lowest[!is.na(lowest)]
+  expect_gt(length(decoded), 30)
+  expect_level(decoded > 0)
 })
 
 test_that("units recorded apart keep their own runs whole", {

@@ -163,7 +163,7 @@ test_that("a stop stays in one fold, and a very long one empties none", {
 test_that("the null of a slow stimulus with a condition is near zero", {
   withr::local_seed(10)
   angle <- cumsum(stats::rnorm(400, 0, 25)) %% 360
-  z <- c(stats::filter(stats::rnorm(400), 0.95, "recursive"))
+  z <- slow_path(400, 0.95)
   x <- recording_of_units(heading_counts(angle), angle, z)
   nulls <- replicate(3, mi_decode_scan(
     x, circular(angle), 0.1,
@@ -174,7 +174,7 @@ test_that("the null of a slow stimulus with a condition is near zero", {
 
 test_that("no refit for the null has a shift so small that it keeps the code", {
   withr::local_seed(11)
-  path <- c(stats::filter(stats::rnorm(400), 0.9, "recursive"))
+  path <- slow_path(400, 0.9)
   roles <- list(stimulus = rlang::quo(continuous(path)))
   x <- matrix(stats::rpois(800, 3), 400)
   plan <- decoding_data(x, roles, NULL, FALSE, FALSE, decoding_settings())$plan

@@ -52,7 +52,7 @@ test_that("steady correlations do not hide one that changes", {
   pairs <- lapply(
     mi_decode(x, y, folds = 3)$decoder$shared$readouts, `[[`, "pairs"
   )
-  expect_contains(apply(matrix(unlist(pairs), 2), 2, toString), "1, 2")
+  expect_true("1, 2" %in% apply(matrix(unlist(pairs), 2), 2, toString))
 })
 
 test_that("the search for pairs learns nothing of the held-out labels", {

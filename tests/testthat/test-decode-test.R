@@ -100,7 +100,7 @@ test_that("silent units have a p-value of 1", {
 
 test_that("drift does not pass for a code when a condition cuts up the runs", {
   withr::local_seed(4)
-  slow <- \() c(stats::filter(rnorm(240), 0.95, "recursive")) / 3
+  slow <- \() slow_path(240, 0.95) / 3
   p <- function(tuning) {
     y <- rep(sample(rep(1:3, 8)), each = 10)
     counts <- replicate(6, rpois(240, 4 * exp(0.7 * slow() + tuning * y)))
@@ -117,7 +117,7 @@ test_that("drift does not pass for a code when a condition cuts up the runs", {
 
 test_that("a wandering stimulus keeps its path when it is relabelled", {
   withr::local_seed(5)
-  path <- c(stats::filter(rnorm(600), 0.95, "recursive"))
+  path <- slow_path(600, 0.95)
   roles <- list(stimulus = rlang::quo(continuous(path)))
   x <- matrix(rpois(1200, 3), 600)
   plan <- decoding_data(x, roles, NULL, FALSE, FALSE, decoding_settings())$plan

@@ -43,7 +43,7 @@ test_that("model cells give back their filters and their information", {
 
 test_that("a cell that ignores the stimulus reads zero, with many inputs", {
   set.seed(3)
-  slow <- function(n) as.numeric(arima.sim(list(ar = 0.9), n))
+  slow <- function(n) slow_series(n, 0.9)
   estimates <- replicate(10, c(
     im_dimensions(matrix(rnorm(30000), 500), rpois(500, 1))$estimate,
     im_dimensions(matrix(rnorm(10000), 500), rnorm(500), 2)$estimate,
@@ -54,7 +54,7 @@ test_that("a cell that ignores the stimulus reads zero, with many inputs", {
 
 test_that("a rate that drifts does not pass for tuning", {
   set.seed(10)
-  slow <- function(ar) c(scale(arima.sim(list(ar = ar), 1500)))
+  slow <- function(ar) c(scale(slow_series(1500, ar)))
   drifting <- function(ar) rpois(1500, 3 * exp(0.7 * slow(ar)))
   cells <- list(
     slow = \() im_dimensions(slow(0.99), drifting(0.99), lags = 5),
@@ -71,15 +71,17 @@ test_that("a rate that drifts does not pass for tuning", {
   }
 })
 
-test_that("an untuned cell is given no information a spike", {
+test_that("only a tuned cell is given information a spike", {
   set.seed(13)
-  fit <- im_dimensions(matrix(rnorm(4000), 1000), rbinom(1000, 1, 0.005))
-  expect_no_match(toString(capture.output(print(fit))), "a spike")
+  x <- matrix(rnorm(4000), 1000)
+  printed <- \(counts) toString(capture.output(print(im_dimensions(x, counts))))
+  expect_no_match(printed(rbinom(1000, 1, 0.005)), "a spike")
+  expect_match(printed(rpois(1000, exp(x[, 1]))), "a spike")
 })
 
 test_that("drift widens the interval, unless the rows are independent", {
   set.seed(11)
-  slow <- function() c(scale(arima.sim(list(ar = 0.95), 2000)))
+  slow <- function() c(scale(slow_series(2000, 0.95)))
   x <- cbind(slow(), slow())
   counts <- rpois(2000, exp(0.7 * (x[, 1] + slow())))
   fit <- im_dimensions(x, counts)

@@ -1,5 +1,5 @@
 # Noise with a memory, of which the channels share half.
-smooth_noise <- function(samples, channels) {
+shared_noise <- function(samples, channels) {
   noise <- matrix(rnorm(samples * channels), samples) + rnorm(samples)
   unclass(stats::filter(noise, 0.8, "recursive"))[, , drop = FALSE]
 }
@@ -7,7 +7,7 @@ smooth_noise <- function(samples, channels) {
 # A session at 50 Hz. Two of three channels tell the cue from 0.2 to 0.4 s.
 session <- withr::with_seed(1, {
   trials <- data.frame(onset = 1:80, stimulus = sample(rep(1:2, 40)))
-  values <- smooth_noise(4200, 3)
+  values <- shared_noise(4200, 3)
   told <- c(outer(11:20, 50 * trials$onset[trials$stimulus == 2], `+`))
   values[told, 1:2] <- values[told, 1:2] + 4
   colnames(values) <- c("a", "b", "c")
@@ -152,7 +152,7 @@ test_that("smooth noise that channels share makes no discovery", {
   trials <- data.frame(onset = 0:39 / 5, stimulus = 1:2)
   rejected <- replicate(100, {
     trials$stimulus <- sample(trials$stimulus)
-    noise <- signal_trials(smooth_noise(400, 4), trials, 50)
+    noise <- signal_trials(shared_noise(400, 4), trials, 50)
     min(bbmi_scan(noise, width = 0.1, permutations = 39)$p_adjusted) <= 0.05
   })
   expect_level(rejected)
@@ -305,7 +305,6 @@ test_that("the plot of a signal's timing does not speak of spikes", {
     expect_length(grep("Mean alone", readLines(path), useBytes = TRUE), 1)
   }
 })
-
 
 test_that("a few dropped frames do not hide a fine code", {
   withr::local_seed(9)
