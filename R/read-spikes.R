@@ -14,7 +14,7 @@
 #' A first column with no heading is passed over if it holds row names, as R and
 #' pandas write them. If its values repeat in a way that row names do not, it is
 #' kept as `column_1`. A header that is one name short, as [write.table()]
-#' leaves it, is also taken to stand over row names, and a message says so unless
+#' leaves it, is also taken to stand over row names. A message says so, unless
 #' they are in quotes. But if the values suggest that the last column is the one
 #' without a name, you are asked to give every column a heading.
 #'
