@@ -11,6 +11,16 @@ test_that("a column that never varies changes nothing", {
   }
 })
 
+test_that("the default fit does not depend on the inputs' unit", {
+  set.seed(1)
+  x <- matrix(rlnorm(300), ncol = 3)
+  fits <- lapply(c(1, 255), function(unit) {
+    withr::with_seed(2, im_population(unit * x, 3))
+  })
+  expect_close(fits[[2]]$selection$held_out, fits[[1]]$selection$held_out, 1e-3)
+  expect_close(fits[[2]]$information, fits[[1]]$information, 1e-3)
+})
+
 test_that("auto takes the objective that carries more on new points", {
   set.seed(2)
   skewed <- function() matrix(rlnorm(2400), ncol = 6)
