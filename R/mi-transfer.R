@@ -232,14 +232,11 @@ mi_transfer <- function(x, from, to, width, lag = width, window = NULL,
     stimulus = if (!unlabelled) stimulus, time_course = check_flag(time_course),
     level = check_number(level, 0, 1, open = TRUE),
     permutations = check_count(permutations, min = 0, max = 1e5),
-    fdr = check_flag(fdr), base = check_base(base),
+    fdr = check_fdr(fdr, permutations), base = check_base(base),
     independent = check_flag(independent), lags = check_lags(lag, width),
     slow_rates = check_flag(slow_rates)
   )
   threads <- check_threads(threads)
-  if (about$fdr && about$permutations == 0) {
-    abort_infobound("{.arg fdr} acts on tests: set {.arg permutations}.")
-  }
   pairs <- pairs_together(
     x, resolve_units(x, from, call = call), resolve_units(x, to, call = call),
     ordered = TRUE
