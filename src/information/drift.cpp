@@ -116,6 +116,24 @@ double shifted_trace(const Tallied& groups) {
   return trace;
 }
 
+// A smooth drift gives each run a band of responses of its own, which steps can
+// find though the means are alike. Bartlett's formula gives what is added to
+// the variance of the scores' squares, and higher powers have less.
+double effect_on_shape(const std::vector<double>& residuals,
+                       double persistence) {
+  const auto correlation = [&](int lag) {
+    return std::inner_product(residuals.begin() + lag, residuals.end(),
+                              residuals.begin(), 0.0);
+  };
+  const double memory = correlation(1);
+  if (memory <= 0 || persistence <= 0) return 1;
+  // Noise lowers every lag's correlation alike, so it takes a second lag to
+  // tell how long the drift lasts.
+  const double decay = std::min(std::max(correlation(2) / memory, memory), 1.0);
+  return 1 +
+         2 * memory * memory * persistence / (1 - decay * decay * persistence);
+}
+
 }  // namespace
 
 // Sums of squares are over that of the residuals, which have length 1.
@@ -262,14 +280,7 @@ Drift DriftModel::verdict(const Evidence& evidence, double copies) const {
     shrunk = std::clamp(quantile(second), shrunk, unshrunk / inflation);
     drift.p = std::exp(chi.log_above(shrunk));
   }
-  // A smooth drift gives each run a band of responses of its own, which steps
-  // can find though the means are alike. Bartlett's formula gives what is added
-  // to the variance of the scores' squares, and higher powers have less.
-  const std::vector<double>& residuals = evidence.residuals;
-  const double memory = std::inner_product(
-      residuals.begin() + 1, residuals.end(), residuals.begin(), 0.0);
-  const double shared = std::pow(std::max(memory, 0.0), 2) * persistence_;
-  const double on_shape = std::max((1 + shared) / (1 - shared), 1.0);
+  const double on_shape = effect_on_shape(evidence.residuals, persistence_);
   const auto allowance = [&](double on_means) {
     return std::pow(std::max(on_means, on_shape), slow);
   };

@@ -142,3 +142,20 @@ test_that("bleaching does not pass for tuning, however strong", {
     expect_lt(max(scan$log_bf), log(10))
   }
 })
+
+test_that("a noisy trend is not tuning where it leaves the means alike", {
+  withr::local_seed(10)
+  log_bf <- function(response, stimulus) {
+    suppressWarnings(bbmi(response, stimulus, time = 1:500, draws = 0))$log_bf
+  }
+  mirrored <- rep(c("a", "b", "b", "a"), each = 125)
+  fading <- replicate(60, {
+    log_bf(rpois(500, seq(30, 3, length.out = 500)), mirrored)
+  })
+  bleaching <- replicate(3, {
+    log_bf(rnorm(500, exp(-(1:500) / 250), 0.03), cospi(1:500 / 125))
+  })
+  # With no tuning, a Bayes factor may pass 10 in at most a tenth of the sets.
+  expect_lte(mean(fading > log(10)), 0.1)
+  expect_lt(mean(bleaching), 0)
+})
