@@ -109,7 +109,9 @@
 #' two. Finer detail is smoothed away, and the information then reads too low.
 #' It also reads too low for a field that the animal crossed only once or twice,
 #' because a passing rise in rate would look the same. A few minutes in an arena
-#' are too short for small fields, and for a slow trace such as calcium.
+#' are too short for small fields, and for a slow trace such as calcium. In so
+#' short a time a place may be visited only once, so an untuned trace that
+#' bleaches can read as tuned. Remove such a trend first.
 #'
 #' Units are fitted on several `threads`, and follow your `future::plan()` as in
 #' [bbmi_scan()].

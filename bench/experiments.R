@@ -46,6 +46,24 @@ in_runs <- function(run, wander, rate = rep(8, stimuli), stimuli = 4) {
 }
 drift <- function(size) function() size * arima.sim(list(ar = 0.98), 240)
 
+#' A fit to 500 untuned trials in order of time
+#'
+#' @param response,stimulus Functions of no arguments that draw them.
+in_time <- function(response, stimulus) {
+  function() bbmi(response(), stimulus(), time = 1:500)
+}
+fading <- function() rpois(500, seq(30, 3, length.out = 500))
+mirrored <- function() rep(c("a", "b", "b", "a"), each = 125)
+wandering <- function() c(arima.sim(list(ar = 0.98), 500))
+gliding <- function() {
+  c(stats::filter(rnorm(660), dnorm(-80:80, sd = 20)))[80 + 1:500]
+}
+drifting <- function() rpois(500, 5 * exp(0.1 * wandering()))
+bursting <- function() {
+  rpois(500, 0.1 + stats::filter(8 * rbinom(500, 1, 0.02), 0.8, "recursive"))
+}
+bleaching <- function() rnorm(500, exp(-(1:500) / 250), 0.03)
+
 #' A fit given a label, of whose levels only the first few are informative
 #'
 #' @param levels,informative,repeats Whole numbers.
@@ -156,5 +174,9 @@ writeLines(markdown_table(rbind(
   measure("Pair, 160 trials", poisson_bits(steep, rev(tuned)), 100, function() {
     s <- rep(1:4, 40)
     bbmi(cbind(rpois(160, steep[s]), rpois(160, rev(tuned)[s])), s)
-  })
+  }),
+  measure("Fading counts, order ABBA", 0, 200, in_time(fading, mirrored)),
+  measure("Drift, gliding stimulus", 0, 40, in_time(drifting, gliding)),
+  measure("Bursts, gliding stimulus", 0, 40, in_time(bursting, gliding)),
+  measure("Bleaching, gliding stimulus", 0, 40, in_time(bleaching, gliding))
 )))
