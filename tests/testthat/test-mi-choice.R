@@ -70,6 +70,15 @@ test_that("the intersection and its null approach their true values", {
   }
 })
 
+test_that("the top of the interval holds a weakly tuned unit's intersection", {
+  withr::local_seed(16)
+  rates <- c(4.5, 5.5)
+  x <- task(80, rates, units = 200)
+  # A choice that is always right shares all that the unit tells.
+  x$trials$choice <- x$trials$stimulus == 2
+  expect_level(choice_of(x)$conf_high < table_bits(poisson_table(rates)), 0.025)
+})
+
 test_that("with many stimuli too, units that are not read lie round the null", {
   withr::local_seed(14)
   excess <- replicate(10, {
