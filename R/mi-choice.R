@@ -97,6 +97,7 @@
 #' * `about_stimulus`, `about_choice`, `choice_given_stimulus` and
 #'   `choice_probability`.
 #' * `estimate`, `sd`, `conf_low`, `conf_high` and `null`, of the intersection.
+#'   As in [bbmi()], `conf_high` says how much there could be, if there is any.
 #' * With permutations, `p_value` and `p_adjusted`.
 #' * `n`, the number of trials used, and `n_effective`, the number of
 #'   independent trials that they are worth after allowing for drift.

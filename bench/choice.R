@@ -39,6 +39,7 @@ for (n in if ("accuracy" %in% parts) c(80, 300)) {
 }
 
 # With no readout, the estimate should lie round `null`.
+set.seed(1)
 excess <- vapply(if ("null" %in% parts) c(2, 4, 8, 16), function(stimuli) {
   p <- cell(5 * exp(0.6 * ramp(stimuli)), 0, 3 * ramp(stimuli))
   own <- replicate(2 * runs, {
@@ -53,6 +54,7 @@ if ("null" %in% parts) {
 
 # A measured stimulus never repeats. Each experiment has one unit that is read
 # and four that are not. The truth is summed over 40 of its quantiles.
+set.seed(1)
 sizes <- if ("measured" %in% parts) c(80, 80, 300, 300)
 measured <- Map(function(n, depth) {
   quantiles <- qnorm(ppoints(40))
