@@ -42,9 +42,13 @@
 #' * The sender predicts the receiver better than it would with no link. Its
 #'   responses are shuffled between trials that have the same stimulus, or
 #'   similar values of a measured one, and in which its mean over the whole
-#'   `window` is alike. So the test is not misled by drift, or by a gain that
+#'   `window` is alike. This guards against drift, and against a gain that
 #'   multiplies both units' rates for a whole trial, although these lift the
 #'   estimate above `null`.
+#' * With a measured stimulus, the same holds when the sender's responses are
+#'   exchanged between trials whose stimuli are next to each other. Two units
+#'   with little noise would otherwise seem linked, because both follow the
+#'   small differences between similar stimuli.
 #' * The sender's past and the receiver's present each tell more about the
 #'   stimulus than the receiver's past does. The two responses that are compared
 #'   change places in a random half of the trials.
@@ -55,6 +59,11 @@
 #' *clusters*, which are runs of neighbouring windows at one lag. A significant
 #' cluster shows transfer somewhere within it, and not exactly where that starts
 #' or ends.
+#'
+#' Trials can be matched only roughly. So a shared gain can still pass for a
+#' link if it moves the responses by more than their own noise does, as it may
+#' in clean signals. In such a simulation, 16% of tests passed at the 5% level
+#' with labelled stimuli, and 40% with a measured one.
 #'
 #' A link can be detected only through the sender's noise that it passes on. If
 #' it passes on none, the estimate stays at `null` and is not significant. The
@@ -85,7 +94,8 @@
 #'   [methods][infobound_table]. It has a row for each pair, lag and window:
 #' * `from` and `to`, the `start` and `end` of the receiver's present, and
 #'   `lag`.
-#' * `estimate`, `sd`, `conf_low`, `conf_high` and `null`.
+#' * `estimate`, `sd`, `conf_low`, `conf_high` and `null`. As in [bbmi()],
+#'   `conf_high` says how much there could be, if the units are tuned at all.
 #' * With permutations, `p_value` and `p_adjusted`.
 #' * `n`, the number of trials used, and `n_effective`, the number of
 #'   independent trials that they are worth after allowing for drift.
@@ -297,6 +307,11 @@ feature_job <- function(design, units, present, seeds, call) {
   receivers <- unique(units[, 2])
   list(
     design = sample,
+    neighbours = if (is.factor(design$columns$stimulus)) {
+      integer()
+    } else {
+      alike_stimuli(design, rows, length(rows) / 2)
+    },
     senders = lapply(lapply(senders, source_of), function(source) {
       activity <- mean_over_windows(source_responses(source, present))
       list(source = source, plan = shuffle_plan(

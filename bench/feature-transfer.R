@@ -1,9 +1,7 @@
-# Rscript bench/feature-transfer.R [accuracy|alarms|measured|weights|speed]
-#   [runs]
+# Rscript bench/feature-transfer.R [part] [runs]
 # See feature-transfer.md.
 library(infobound)
 options(infobound.threads = 1, cli.progress_show_after = Inf)
-set.seed(1)
 given <- commandArgs(TRUE)
 runs <- as.integer(c(given[-1], 100)[1])
 show <- function(...) cat(..., "\n", sep = " | ")
@@ -164,6 +162,27 @@ measured <- function() {
   }
 }
 
+# Four senders and four receivers that share only the stimulus and a gain.
+clean <- function(n = 200) {
+  show("responses", "sd of log gain", "labels", "measured")
+  draws <- list(Counts = poisson, Signals = \(m) m + rnorm(length(m)))
+  for (kind in names(draws)) {
+    for (spread in c(0, 0.3)) {
+      passed <- vapply(c(TRUE, FALSE), function(labelled) {
+        mean(replicate(runs, {
+          s <- if (labelled) sample(4, n, TRUE) else runif(n, 0.5, 4.5)
+          means <- array(2, c(n, 4, 8))
+          means[, 1:3, 1:4] <- means[, 4, 5:8] <- 2 + 2 * s
+          x <- signal_trials(draws[[kind]](means * rlnorm(n, 0, spread)), s, 10)
+          fit <- mi_feature_transfer(x, 1:4, 5:8, lag = 0.3, permutations = 39)
+          fit$p_value <= 0.05
+        }))
+      }, 0)
+      show(kind, spread, round(100 * passed))
+    }
+  }
+}
+
 weighted_link <- function(sender, w, n = 400) {
   s <- sample(rep_len(1:4, n))
   draw <- function(sd) matrix(rnorm(n * 18, 0, sd), n)
@@ -219,5 +238,8 @@ speed <- function() {
   }
 }
 
-parts <- c("accuracy", "alarms", "measured", "weights", "speed")
-for (part in if (length(given) > 0) given[1] else parts) match.fun(part)()
+parts <- c("accuracy", "alarms", "measured", "clean", "weights", "speed")
+for (part in if (length(given) > 0) given[1] else parts) {
+  set.seed(1)
+  match.fun(part)()
+}

@@ -10,7 +10,12 @@
 Rcpp::NumericMatrix cpp_feature_transfer(Rcpp::List job, Rcpp::List settings,
                                          Rcpp::List control) {
   using namespace infobound;
-  FeatureUnits units = {as_sample(job["design"]), {}, {}, nullptr, {}};
+  FeatureUnits units = {as_sample(job["design"]),
+                        from_zero(job["neighbours"]),
+                        {},
+                        {},
+                        nullptr,
+                        {}};
   for (const Rcpp::List sender : Rcpp::List(job["senders"])) {
     units.senders.push_back(
         {as_responses(sender["source"]), as_plan(sender["plan"])});

@@ -10,8 +10,8 @@
 namespace infobound {
 namespace {
 
-ShufflePlan without_groups(ShufflePlan plan) {
-  std::fill(plan.group.begin(), plan.group.end(), 0);
+ShufflePlan with_groups(ShufflePlan plan, const std::vector<int>& groups) {
+  plan.group = groups;
   return plan;
 }
 
@@ -83,7 +83,7 @@ class Scorer {
         [&](int k) { return says(sender, stimulus_, free.donors(k)).sum(); });
   }
 
-  std::vector<double> linked() const {
+  std::vector<double> linked(const Shuffles& shuffles) const {
     const QuickVariable sender = variable(kSender),
                         receiver = variable(kReceiver);
     const Vector past = says(variable(kPast), receiver);
@@ -92,7 +92,7 @@ class Scorer {
     // would tie.
     const Vector open =
         (says(stimulus_, receiver).array() > past.array()).cast<double>();
-    ShufflesOfSome within(shuffles_.within, trials_.kept);
+    ShufflesOfSome within(shuffles, trials_.kept);
     return each([&](int k) {
       const Vector link = says(sender, receiver, within.donors(k));
       return beyond(link.cwiseProduct(open), past);
@@ -148,11 +148,16 @@ class Scorer {
 
 }  // namespace
 
-FeatureShuffles::FeatureShuffles(const ShufflePlan& plan, int count,
+FeatureShuffles::FeatureShuffles(const ShufflePlan& plan,
+                                 const std::vector<int>& neighbours, int count,
                                  Context& context)
-    : free(without_groups(plan), 0, count, context),
+    : free(with_groups(plan, std::vector<int>(plan.group.size())), 0, count,
+           context),
       within(plan, 0, count, context),
       exchanged(count, std::vector<bool>(plan.trials.size())) {
+  if (!neighbours.empty()) {
+    among_neighbours.emplace(with_groups(plan, neighbours), 0, count, context);
+  }
   for (int k = 1; k < count; ++k) {
     context.checkpoint();
     Random random(~plan.seed, k);
@@ -169,7 +174,10 @@ std::vector<double> score_feature_test(FeatureTest test,
     case kSenderTuned:
       return scorer.sender_tuned();
     case kLinked:
-      return scorer.linked();
+      return scorer.linked(shuffles.within);
+    case kLinkedAmongNeighbours:
+      if (!shuffles.among_neighbours) return {};
+      return scorer.linked(*shuffles.among_neighbours);
     case kSenderBeyondPast:
       return scorer.beyond_past(kSender);
     case kReceiverBeyondPast:

@@ -4,6 +4,7 @@
 #define INFOBOUND_MEASURES_FEATURE_TESTS_H_
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "analysis/shuffles.h"
@@ -16,6 +17,9 @@ enum FeatureTest {
   kSenderTuned,
   // The sender is shuffled among trials with the same stimulus.
   kLinked,
+  // Those trials are only roughly alike in a measured stimulus, which clean
+  // responses would both follow. So it is also shuffled among neighbours in it.
+  kLinkedAmongNeighbours,
   // Two responses are exchanged in a random half of the trials.
   kSenderBeyondPast,
   kReceiverBeyondPast,
@@ -25,10 +29,12 @@ enum FeatureTest {
 
 // The same for every time and lag. Number 0 changes nothing.
 struct FeatureShuffles {
-  // The plan's groups lie within stimuli.
-  FeatureShuffles(const ShufflePlan& plan, int count, Context& context);
+  // The plan's groups lie within stimuli; see FeatureUnits for `neighbours`.
+  FeatureShuffles(const ShufflePlan& plan, const std::vector<int>& neighbours,
+                  int count, Context& context);
 
   const Shuffles free, within;
+  std::optional<Shuffles> among_neighbours;
   // By shuffle and trial.
   std::vector<std::vector<bool>> exchanged;
 };

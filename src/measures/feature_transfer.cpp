@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t kCellsAtOnce = 64;
 // Each fit announces a little work of its own, which this must outweigh.
 constexpr std::size_t kWorkPerCell = 1000;
-// A test with more scores than this finds them again for each lag and partner.
-constexpr std::size_t kMostKeptScores = 5000000;
+// Scores by shuffle, or classes by trial, beyond this many are not kept.
+constexpr std::size_t kMostKept = 5000000;
 
 using Scored = std::vector<double>;
 // By test and shuffle; empty for a test that does not apply.
@@ -72,8 +72,13 @@ class Scanner {
         context_(context),
         roles_(units.given ? kRoles : kGiven),
         design_(units.design, context),
-        of_pair_(kMostKeptScores / (settings.permutations + 1)),
-        of_receiver_(kMostKeptScores / (settings.permutations + 1)) {}
+        tables_{
+            {{},
+             {settings.windows.size() + kMostKept / (units.design.rows() + 1)},
+             {},
+             {}}},
+        of_pair_(kMostKept / (settings.permutations + 1)),
+        of_receiver_(kMostKept / (settings.permutations + 1)) {}
 
   void start_pair(std::array<int, 2> pair) {
     if (pair[1] != receiver_) {
@@ -86,7 +91,7 @@ class Scanner {
     sender_ = pair[0];
     receiver_ = pair[1];
     if (settings_.permutations == 0) return;
-    shuffles_.emplace(units_.senders.at(sender_).plan,
+    shuffles_.emplace(units_.senders.at(sender_).plan, units_.neighbours,
                       settings_.permutations + 1, context_);
   }
 
@@ -185,8 +190,10 @@ class Scanner {
         *of_pair_.get({past + 1, known}, of(kSenderBeyondPast));
     scores[kReceiverBeyondPast] =
         *of_receiver_.get({index, known}, of(kReceiverBeyondPast));
-    scores[kLinked] = of(kLinked)();
-    scores[kSenderBeyondGiven] = of(kSenderBeyondGiven)();
+    for (const FeatureTest test :
+         {kLinked, kLinkedAmongNeighbours, kSenderBeyondGiven}) {
+      scores[test] = of(test)();
+    }
     return scores;
   }
 

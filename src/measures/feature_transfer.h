@@ -22,6 +22,8 @@ struct FeatureUnits {
 
   // A measured stimulus has coarse ranges as its labels.
   Sample design;
+  // By trial, the narrowest ranges of a measured stimulus. Empty for labels.
+  std::vector<int> neighbours;
   std::vector<Sender> senders;
   std::vector<std::unique_ptr<Responses>> receivers;
   // Null if there is no third unit.

@@ -141,13 +141,14 @@ test_that("a pair's rows do not depend on its partners, or on other lags", {
   values[1:30, 4, ] <- NA
   values[41:50, 2, 2] <- NA
   x <- signal_trials(values, s, 10)
-  run <- function(from, to, lag) {
+  run <- function(from, to, lag, ...) {
     tidy(withr::with_seed(1, mi_feature_transfer(
       x, from, to,
-      lag = lag, given = 4, permutations = 19
+      lag = lag, given = 4, permutations = 19, ...
     )))
   }
-  all <- run(1:3, 3:1, 1:2 / 10)
+  all <- run(1:3, 3:1, 1:2 / 10, threads = 2)
+  expect_identical(run(1:3, 3:1, 1:2 / 10, threads = 1), all)
   same <- setdiff(feature_fields, "p_adjusted")
   for (pair in list(c(1, 3), c(2, 3), c(3, 2), c(2, 1))) {
     own <- all[all$from == pair[1] & all$to == pair[2] & all$lag == 0.2, ]
@@ -174,6 +175,33 @@ test_that("a measured stimulus has the true transfer, and needs a link", {
   expect_lt(fit$sd[1], 0.06)
   expect_lte(fit$p_value[1], 0.05)
   expect_gt(fit$p_value[3], 0.05)
+})
+
+test_that("clean responses to a measured stimulus do not pass for a link", {
+  withr::local_seed(2)
+  p <- replicate(6, {
+    speed <- stats::rnorm(100)
+    values <- array(stats::rnorm(1600), c(100, 2, 8))
+    values[, 1, 1:4] <- values[, 1, 1:4] + 10 * speed
+    values[, 2, 5:8] <- values[, 2, 5:8] + 10 * speed
+    # The sender's overall activity then says little about the stimulus.
+    values[, 2, 1:4] <- 3 * values[, 2, 1:4]
+    x <- signal_trials(values, data.frame(speed), 10)
+    mi_feature_transfer(x, 1:4, 5:8, "speed", permutations = 39)$p_value
+  })
+  expect_level(p <= 0.05)
+})
+
+test_that("the top of the interval holds a transfer that is too weak to show", {
+  withr::local_seed(3)
+  rates <- seq(4.2, 5.8, length.out = 4)
+  s <- sample(rep(1:4, 20))
+  # The receivers copy their senders, so they get all that those tell.
+  high <- replicate(60, {
+    a <- poisson_bins(cbind(rates[s], 3))
+    sent(units_of(s, a = a, b = a[, 2:1]))$conf_high
+  })
+  expect_level(high < table_bits(poisson_table(rates)), 0.025)
 })
 
 test_that("a lag need not be a whole number of steps", {
