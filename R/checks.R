@@ -97,7 +97,7 @@ check_fdr <- function(fdr, permutations, family = "unit", call = caller_env()) {
   fdr <- check_flag(fdr, "fdr", call)
   if (fdr && permutations == 0) {
     abort_infobound(
-      "{.arg fdr} adjusts p-values, so it needs {.arg permutations}.",
+      "{.arg fdr} adjusts p-values, so first set {.arg permutations}.",
       call = call
     )
   }
