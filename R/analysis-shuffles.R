@@ -20,6 +20,19 @@ shuffle_plan <- function(group, trials = seq_along(group), shift = FALSE,
   )
 }
 
+#' One unit's plan, which agrees with those of its session
+#'
+#' @param design A design.
+#' @param rows,timeline Integer vectors: the unit's rows, and its session's from
+#'   `session_timeline()`.
+#' @param groups_of Function that gives the groups of the session's rows.
+#' @param ... The other arguments of `shuffle_plan()`.
+#' @noRd
+session_plan <- function(design, rows, timeline, groups_of, ...) {
+  place <- match(design$real[rows], design$real[timeline])
+  shuffle_plan(groups_of(replace(timeline, place, rows)), place, ...)
+}
+
 #' Some of a plan's relabellings
 #'
 #' @param plan List from `shuffle_plan()`.

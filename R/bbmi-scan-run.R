@@ -97,8 +97,6 @@ scan_job <- function(k, design, series, about, seeds) {
   unit <- series$unit[k]
   rows <- series$rows[[k]]
   session <- series$session[k]
-  everyone <- series$timelines[[session]]
-  place <- match(design$real[rows], design$real[everyone])
   rule <- response_rule(about$response, about$baseline)
   list(
     source = unit_source(design$x, unit, rows, rule),
@@ -108,8 +106,8 @@ scan_job <- function(k, design, series, about, seeds) {
     error_key = if (series$team[k] > 0) {
       (series$team[k] - 1) * max(design$real) + design$real[rows]
     },
-    plan = shuffle_plan(
-      series$group[replace(everyone, place, rows)], place,
+    plan = session_plan(
+      design, rows, series$timelines[[session]], \(all) series$group[all],
       about$scheme == "shift", series$stimulus[rows], seeds[session]
     )
   )

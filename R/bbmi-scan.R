@@ -223,16 +223,17 @@ bbmi_scan <- function(x, stimulus = "stimulus", width, step = width,
   x <- check_recording(x)
   width <- window_width(x, width)
   kind <- response_kind(x)
-  family <- family %||% if (kind$counts || isTRUE(fdr)) "unit" else "all"
+  family <- check_family(family, kind, fdr)
   about <- list(
     response = check_choice(response), growing = check_flag(growing),
     prior = check_prior(prior, c("adaptive", "dirichlet")),
     permutations = check_count(permutations, min = 0, max = 1e7),
-    correction = check_choice(correction), fdr = check_flag(fdr),
+    correction = check_choice(correction),
+    fdr = check_fdr(fdr, permutations, family),
     base = check_base(base), by = resolve_by(x, by),
     match_trials = check_flag(match_trials), scheme = check_choice(scheme),
     independent = check_flag(independent),
-    family = check_choice(family, c("unit", "all")),
+    family = family,
     level = check_number(level, 0, 1, open = TRUE)
   )
   about$pool <- check_pool(x, pool, about$prior)
@@ -399,11 +400,8 @@ check_scan_plan <- function(about, trials, call = caller_env()) {
       !is.null(about$baseline) & (dirichlet | about$response == "latency"),
     "A latency may be missing, which only {.fn prior_adaptive} can rank." =
       about$response == "latency" & dirichlet,
-    "{.arg blocks}, {.arg fdr} and {.arg scheme} act on tests: set
-     {.arg permutations}." =
-      !tested & (about$fdr | !is.null(about$blocks) | about$scheme != "auto"),
-    "{.arg fdr} is over units, each of which is a {.arg family} of its own." =
-      about$fdr & about$family == "all",
+    "{.arg blocks} and {.arg scheme} act on tests: set {.arg permutations}." =
+      !tested & (!is.null(about$blocks) | about$scheme != "auto"),
     "Permutations are limited to 200,000 trials a unit." =
       tested & max(trials) > 2e5
   )

@@ -86,6 +86,17 @@ check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
   isTRUE(x)
 }
 
+#' Check `family`, which by default joins the channels of a signal
+#'
+#' @param family,fdr Any objects: the arguments' values.
+#' @param kind List from `response_kind()`.
+#' @inheritParams abort_argument
+#' @noRd
+check_family <- function(family, kind, fdr, call = caller_env()) {
+  family <- family %||% if (kind$counts || isTRUE(fdr)) "unit" else "all"
+  check_choice(family, c("unit", "all"), call = call)
+}
+
 #' Check `fdr`, which needs tests and a family for each unit
 #'
 #' @param fdr Any object: the argument's value.

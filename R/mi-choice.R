@@ -144,13 +144,13 @@ mi_choice <- function(x, stimulus = "stimulus", choice = "choice", width,
   x <- check_recording(x)
   width <- window_width(x, width)
   kind <- response_kind(x)
-  family <- family %||% if (kind$counts || isTRUE(fdr)) "unit" else "all"
+  family <- check_family(family, kind, fdr)
   about <- list(
     response = kind$name,
     permutations = check_count(permutations, min = 0, max = 1e5),
     correction = check_choice(correction),
     fdr = check_fdr(fdr, permutations, family),
-    family = check_choice(family, c("unit", "all")), base = check_base(base),
+    family = family, base = check_base(base),
     level = check_number(level, 0, 1, open = TRUE)
   )
   threads <- check_threads(threads)
@@ -261,18 +261,18 @@ run_choice <- function(design, about, windows, threads, call = caller_env()) {
 choice_job <- function(unit, design, timelines, seeds) {
   rows <- design$rows[[unit]]
   session <- design$session[unit]
-  everyone <- timelines[[session]]
-  place <- match(design$real[rows], design$real[everyone])
   # Ranges of four trials leave a measured stimulus almost no room to vary.
-  group <- alike_stimuli(
-    design, replace(everyone, place, rows), length(everyone) / 4
+  plan <- session_plan(
+    design, rows, timelines[[session]],
+    \(all) alike_stimuli(design, all, length(all) / 4),
+    seed = seeds[session]
   )
   sample <- design_sample(design, rows, design$timed[unit])
   sample$stimulus <- alike_stimuli(design, rows)
   list(
     source = unit_source(design$x, unit, rows), design = sample,
-    choice = as.integer(design$labels$choice[rows]), group = group[place],
-    plan = shuffle_plan(group, place, seed = seeds[session])
+    choice = as.integer(design$labels$choice[rows]),
+    group = plan$group[plan$trials], plan = plan
   )
 }
 

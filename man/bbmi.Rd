@@ -71,7 +71,8 @@ and tabulate it. These fields hold the result:
 \item \code{estimate}, \code{sd} and \code{conf_int} are the information, its standard deviation
 and its credible interval.
 \item \code{ceiling} is the entropy of the stimulus. With a label as the condition, it
-is the entropy that remains when the label is known.
+is the entropy that remains when the label is known. The Dirichlet prior
+treats that entropy as uncertain too, so its interval can pass the ceiling.
 \item \code{log_bf} is the natural log of the Bayes factor. \code{p_dependent} is the
 probability that there is any information, and \code{log_odds} is the natural
 log of its odds. Under drift, these two also allow for the chance that the
@@ -130,8 +131,8 @@ posterior. Both allow for the chance that there is no information at all.
 least 95\%, unless you change \code{level}. It starts at exactly 0 if the chance
 of no information is above 2.5\%. Its top supposes that there is some
 information. \code{\link[=confint.bbmi]{confint.bbmi()}} has the details.
-\item The \emph{ceiling} is the information that a perfect response would carry. The
-estimate and the interval are never above it.
+\item The \emph{ceiling} is the information that a perfect response would carry. Under
+the default prior, the estimate and the interval are never above it.
 \item The \emph{Bayes factor} says how many times more probable the data are if the
 response depends on the stimulus than if it does not.
 }
@@ -176,10 +177,10 @@ A neuron's rate often drifts. If the stimulus also changes slowly, the drift
 looks like tuning, and the trials are worth less than their number. The
 default prior allows for that, and \code{print()} says so when it matters. The
 order of the trials comes from \code{time}, from an \code{onset} or \code{trial} column of
-\code{data}, or else from the order of the rows. But rows that look sorted, as when
-those of each stimulus all lie together, are taken as independent trials. So
-are those in a table of counts, which has no order. \link{infobound-experiment} has
-the rules.
+\code{data}, or else from the order of the rows. But rows that look sorted, as
+when those of each stimulus all lie together, are taken as independent
+trials. So are those in a table of counts, which has no order.
+\link{infobound-experiment} has the rules.
 }
 
 \section{Method}{
@@ -194,8 +195,8 @@ data. \code{vignette("methods", package = "infobound")} has the formulas.
 
 The default prior takes any number of distinct responses. For up to 100, the
 sum over the ways to bin is exact. With more, a bin may end only at certain
-cuts. These start as 64 to 512 quantiles, or up to four for each stimulus, and
-more are added wherever a boundary is likely. Each cut is weighted by the
+cuts. These start as 64 to 512 quantiles, or up to four for each stimulus,
+and more are added wherever a boundary is likely. Each cut is weighted by the
 number of values that it stands for, so the result approximates the full sum.
 
 The smooth shapes are fitted by Laplace's approximation, which treats the
@@ -211,18 +212,25 @@ any other two.
 
 \section{Where the estimate can mislead}{
 
-The estimate is too high when many stimuli, with few trials each, fall into a
-few sharply distinct classes. If you know the classes, use them as the
-stimuli.
+In simulations, the estimate is on average up to 0.2 bits too low in each of
+three cases. One is a tuned unit with only 2 trials of each stimulus. Another
+is a unit whose responses to each stimulus have a sharply limited range. The
+third is a unit that switches between two states. The 95\% interval held the
+truth as seldom as 72\% of the time in the second case, and 87\% in the third.
+
+The estimate is up to 0.2 bits too high when many stimuli, with few trials
+each, fall into a few sharply distinct classes. If you know the classes, use
+them as the stimuli.
 
 A response that never varies, such as that of a unit with no spikes, gives 0
 for the estimate and for both ends of the interval. That is no upper limit,
 since more trials might have shown a spike.
 
-The effect of a measured condition is assumed to be smooth. If two measured
-conditions drive both the stimulus and the response in a sharp peak, part of
-that can pass for information. The permutation tests of \code{\link[=bbmi_scan]{bbmi_scan()}} rely
-less on this assumption.
+The effect of measured conditions is taken to be smooth. The fit allows for
+what they predict of the stimulus, and also for what they predict of the
+response. So a response that only follows the conditions seldom passes for
+information, though it can if they drive both it and the stimulus in a very
+sharp peak. The permutation tests of \code{\link[=bbmi_scan]{bbmi_scan()}} rely less on smoothness.
 }
 
 \section{Limits}{
@@ -238,8 +246,8 @@ of them, there may be only 100 stimuli.
 \item The number of response values that are kept apart, times the number of
 bins, may be 8 million.
 \item The number of those values, times the number of stimuli, may be 20 million.
-If no two responses are equal, these limits can be reached at 1,000 stimuli,
-and a fit of that size is slow.
+If no two responses are equal, these limits can be reached at 1,000
+stimuli, and a fit of that size is slow.
 }
 }
 

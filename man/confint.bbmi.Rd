@@ -33,11 +33,13 @@ A 95\% interval leaves at most 2.5\% of the posterior below it, and at most
 2.5\% above it. Under the default prior, part of the posterior lies at exactly
 0, which is the chance that there is no information. The lower end counts
 that chance, and so it is often 0. The upper end is the 97.5\% quantile of the
-rest of the posterior, so it says how much the unit could carry, if it carries
-anything. A weakly tuned unit looks like an untuned one, so counting the chance
-of no information would often pull this end below its true information.
+rest of the posterior, so it says how much the unit could carry, if it
+carries anything. A weakly tuned unit looks like an untuned one, so counting
+the chance of no information would often pull this end below its true
+information.
 
-Three more rules keep the interval within what the data can show:
+Under the default prior, three more rules keep the interval within what the
+data can show:
 \itemize{
 \item Neither end is above the fit's \code{ceiling}.
 \item The lower end is never above the fit's \code{bound}, which is the information
@@ -47,9 +49,9 @@ a higher figure would rest on the prior alone.
 stimuli; see \link{infobound-experiment}.
 }
 
-A fit that was saved by version 0.2.0 or earlier keeps the interval that it was
-saved with, at its own level. The top of that interval can be too low, and
-\code{print()} then gives the right one.
+A fit that was saved by version 0.2.0 or earlier keeps the interval that it
+was saved with, at its own level. The top of that interval can be too low,
+and \code{print()} then gives the right one.
 }
 \examples{
 fit <- bbmi(count ~ position, subset(it_counts, unit == "bp1001spk_01A"))

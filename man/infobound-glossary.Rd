@@ -25,12 +25,13 @@ the time by which information has arrived.}
 \item{Window:}{A stretch of time that includes its start but not its end.}
 \item{Response:}{One number for a unit in a trial, such as its count of
 spikes in a window.}
-\item{Tuning:}{The way in which a unit's response depends on the stimulus. A
-unit is \emph{tuned} if it does.}
+\item{Tuning:}{The way in which a unit's response depends on the stimulus.
+A unit is \emph{tuned} if it does.}
 \item{Scan:}{The same analysis, repeated in a series of windows.}
 \item{Drift:}{A slow change in a unit's responses during a session.}
-\item{Gain:}{A factor that multiplies a firing rate. For the columns and
-fields that are named \code{gain}, see "What timing adds" and "Energy above
+\item{Gain:}{A factor that multiplies something, such as a trial's firing
+rate in \code{\link[=bb_psth]{bb_psth()}} or a decoder's scores in \code{\link[=mi_decode]{mi_decode()}}. Two other
+results are named \code{gain}; see "What timing adds" and "Energy above
 baseline" below.}
 }
 }
@@ -72,8 +73,8 @@ posterior of the information.}
 stated probability, given the data and the model. It is \code{conf_int} in a
 fit, and runs from \code{conf_low} to \code{conf_high} in a table.}
 \item{Confidence interval:}{A range that would hold the true value in a
-stated share of repeated experiments. Results that have no posterior, such
-as a decoder's, give one in the same fields.}
+stated share of repeated experiments. Results that have no posterior,
+such as a decoder's, give one in the same fields.}
 \item{Evidence:}{The probability of the data under a model, averaged over
 the model's unknowns. \code{log_evidence} is always its natural log.}
 \item{Bayes factor:}{The evidence that the response depends on the
@@ -95,8 +96,8 @@ than their number, when the stimulus changes slowly. See
 \link{infobound-experiment}.}
 \item{Permutation test:}{A test that repeats an analysis many times with
 the labels shuffled among the trials. Its p-value is the share of
-shuffles that do at least as well as the real labels. A large Bayes factor
-can lower it further; see \link{infobound_table}.}
+shuffles that do at least as well as the real labels. A large Bayes
+factor can lower it further; see \link{infobound_table}.}
 \item{Adjusted p-value:}{A p-value that allows for having tested many
 windows, and perhaps many units. See \code{\link[=bbmi_scan]{bbmi_scan()}}.}
 \item{Decoder:}{A rule that takes the responses and gives a probability to
@@ -141,10 +142,12 @@ input. It changes with the scale on which the input is measured.}
 \item{IM algorithm:}{Information maximisation, which raises the energy by
 improving the encoder and the decoder in turn.}
 \item{Energy above baseline:}{The energy, less that of a decoder that
-ignores the code. It is the field \code{gain} of an \code{im_} fit. It is not a
-lower bound, and can be far above the information or below it. In two
-cases it is an \emph{upper} bound: for \code{\link[=im_linear]{im_linear()}} with the mixture decoder,
-and with the full decoder and no \code{ridge}. See \link{im_fit}.}
+ignores the code. It is the field \code{gain} of an \code{im_} fit. It can be far
+above the information or below it, so do not report it as an amount of
+information. It is a lower bound only if the inputs really have the
+distribution that the baseline assumes. In two cases it is never below
+the fit's \code{information}: for \code{\link[=im_linear]{im_linear()}} with the mixture decoder, and
+with the full decoder and no \code{ridge}. See \link{im_fit}.}
 \item{Point bound:}{A true lower bound on what the code tells about which
 of the data points was sent. It is the field \code{bound} of an \code{im_} fit, and
 cannot exceed the log of the number of points.}

@@ -75,6 +75,7 @@ It has a row for each unit and window:
 \item \code{about_stimulus}, \code{about_choice}, \code{choice_given_stimulus} and
 \code{choice_probability}.
 \item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{null}, of the intersection.
+As in \code{\link[=bbmi]{bbmi()}}, \code{conf_high} says how much there could be, if there is any.
 \item With permutations, \code{p_value} and \code{p_adjusted}.
 \item \code{n}, the number of trials used, and \code{n_effective}, the number of
 independent trials that they are worth after allowing for drift.

@@ -78,7 +78,8 @@ A data frame of class \code{mi_feature_transfer}, with
 \itemize{
 \item \code{from} and \code{to}, the \code{start} and \code{end} of the receiver's present, and
 \code{lag}.
-\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{null}.
+\item \code{estimate}, \code{sd}, \code{conf_low}, \code{conf_high} and \code{null}. As in \code{\link[=bbmi]{bbmi()}},
+\code{conf_high} says how much there could be, if the units are tuned at all.
 \item With permutations, \code{p_value} and \code{p_adjusted}.
 \item \code{n}, the number of trials used, and \code{n_effective}, the number of
 independent trials that they are worth after allowing for drift.
@@ -139,9 +140,13 @@ trials.
 \item The sender predicts the receiver better than it would with no link. Its
 responses are shuffled between trials that have the same stimulus, or
 similar values of a measured one, and in which its mean over the whole
-\code{window} is alike. So the test is not misled by drift, or by a gain that
+\code{window} is alike. This guards against drift, and against a gain that
 multiplies both units' rates for a whole trial, although these lift the
 estimate above \code{null}.
+\item With a measured stimulus, the same holds when the sender's responses are
+exchanged between trials whose stimuli are next to each other. Two units
+with little noise would otherwise seem linked, because both follow the
+small differences between similar stimuli.
 \item The sender's past and the receiver's present each tell more about the
 stimulus than the receiver's past does. The two responses that are compared
 change places in a random half of the trials.
@@ -153,6 +158,11 @@ the same kind of exchange.
 \emph{clusters}, which are runs of neighbouring windows at one lag. A significant
 cluster shows transfer somewhere within it, and not exactly where that starts
 or ends.
+
+Trials can be matched only roughly. So a shared gain can still pass for a
+link if it moves the responses by more than their own noise does, as it may
+in clean signals. In such a simulation, 16\% of tests passed at the 5\% level
+with labelled stimuli, and 40\% with a measured one.
 
 A link can be detected only through the sender's noise that it passes on. If
 it passes on none, the estimate stays at \code{null} and is not significant. The

@@ -204,7 +204,9 @@ The model resolves up to 70 cycles along one variable, or 14 along each of
 two. Finer detail is smoothed away, and the information then reads too low.
 It also reads too low for a field that the animal crossed only once or twice,
 because a passing rise in rate would look the same. A few minutes in an arena
-are too short for small fields, and for a slow trace such as calcium.
+are too short for small fields, and for a slow trace such as calcium. In so
+short a time a place may be visited only once, so an untuned trace that
+bleaches can read as tuned. Remove such a trend first.
 
 Units are fitted on several \code{threads}, and follow your \code{future::plan()} as in
 \code{\link[=bbmi_scan]{bbmi_scan()}}.

@@ -80,9 +80,9 @@ lower case.
 A first column with no heading is passed over if it holds row names, as R and
 pandas write them. If its values repeat in a way that row names do not, it is
 kept as \code{column_1}. A header that is one name short, as \code{\link[=write.table]{write.table()}}
-leaves it, is also taken to stand over row names. But if the values suggest
-that the last column is the one without a name, you are asked to give every
-column a heading.
+leaves it, is also taken to stand over row names. A message says so, unless
+they are in quotes. But if the values suggest that the last column is the one
+without a name, you are asked to give every column a heading.
 
 The ids of units and trials stay as they are written, so \code{1.1} and \code{1.10} are
 two units. A warning points out names that differ only in letter case or

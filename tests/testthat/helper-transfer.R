@@ -1,9 +1,9 @@
-# A recording from a named list of matrices of counts, trials by bins of 10 ms.
-counts_recording <- function(counts, stimulus) {
+# A recording from a named list of matrices of counts, trials by bins.
+counts_recording <- function(counts, stimulus, width = 0.01) {
   as_spike_trials(
     array(unlist(counts), c(dim(counts[[1]]), length(counts))),
     rep_len(stimulus, nrow(counts[[1]])),
-    bin_width = 0.01, units = names(counts), keep_silence = TRUE
+    bin_width = width, units = names(counts), keep_silence = TRUE
   )
 }
 
@@ -15,6 +15,8 @@ samples_recording <- function(samples, stimulus) {
     units = names(samples)
   )
 }
+
+poisson_bins <- function(rates) array(rpois(length(rates), rates), dim(rates))
 
 # A matrix of trials by bins, `lag` bins later.
 delayed <- function(bins, lag) {

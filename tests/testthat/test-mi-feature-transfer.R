@@ -1,16 +1,8 @@
 withr::local_seed(1)
-poisson_bins <- function(rates) {
-  array(stats::rpois(length(rates), rates), dim(rates))
-}
 # Four bins of 0.1 s, with a response from bin `onset` on.
 tuned_rates <- function(s, onset) 2 + outer(2 * s, 1:4 >= onset)
 heard_from <- function(sender) poisson_bins(1 + 2 * cbind(2, sender[, -4]))
-units_of <- function(s, ...) {
-  as_spike_trials(
-    simplify2array(list(...)), s,
-    bin_width = 0.1, units = ...names()
-  )
-}
+units_of <- function(s, ...) counts_recording(list(...), s, 0.1)
 sent <- function(x, ..., from = "a", to = "b") {
   mi_feature_transfer(x, from, to, width = 0.1, ...)
 }

@@ -2,7 +2,6 @@ a_to_b <- function(units, y = 1:2, lag = 0.02, ...,
                    record = counts_recording) {
   mi_transfer(record(units, y), "a", "b", 0.01, lag, ...)
 }
-poisson_bins <- \(rate) array(rpois(length(rate), rate), dim(rate))
 normal_bins <- \() matrix(rnorm(6000), 100)
 expect_within <- function(value, truth, share) {
   expect_lt(abs(value / truth - 1), share)
