@@ -36,6 +36,11 @@ single_time_column <- function(header, keys, style) {
 #' @inheritParams read_delimited
 #' @noRd
 count_roles <- function(fields, keys, style, arg) {
+  # Most rows are numbers alone, which no name with a letter can match.
+  worded <- function(text) grepl("[a-zA-Z]", text, useBytes = TRUE)
+  if (!any(worded(fields)) && all(worded(c(keys, style$columns)))) {
+    return(0)
+  }
   fields <- fold_name(fields[!is.na(fields)])
   several <- arg == "spikes" && length(several_time_columns(fields, style)) > 0
   roles <- intersect(fields, fold_name(c(keys, spike_columns, style$columns)))
