@@ -13,7 +13,9 @@ binning_notes <- function(fit) {
         "equal intervals; entropies depend on that grid."
       )
     },
-    if (fit$capped) "The posterior crowds max_bins: raise it, or use NULL."
+    if (fit$capped) {
+      "The data may need more bins than max_bins allows. Raise it, or use NULL."
+    }
   )
 }
 

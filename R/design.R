@@ -325,7 +325,7 @@ describe_design <- function(notes) {
       ),
       single = c(
         "Each stimulus came in one run, which a slow drift could mimic, so",
-        "even a large difference gives little evidence."
+        "the evidence is much weaker than it would otherwise be."
       )
     ),
     sprintf(

@@ -208,7 +208,7 @@ test_that("the limit on bins grows as needed, or says that it binds", {
   expect_gte(bb_psth(x)$groups$bins, 50)
   capped <- bb_psth(x, max_bins = 6)
   expect_identical(nrow(capped$bins), 6L)
-  expect_output(print(capped), "crowds max_bins")
+  expect_output(print(capped), "may need more bins")
 })
 
 test_that("a fit is repeatable, leaves the seed alone and can be saved", {

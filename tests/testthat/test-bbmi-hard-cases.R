@@ -50,7 +50,7 @@ test_that("the limit on bins never caps the answer", {
   expect_gt(alternating$estimate, 0.98)
   expect_false(alternating$capped)
   capped <- bbmi(x, x %% 2, max_bins = 8, draws = 0)
-  expect_output(print(capped), "crowds max_bins")
+  expect_output(print(capped), "may need more bins")
 })
 
 test_that("a rare, separated stimulus keeps its information", {

@@ -127,7 +127,7 @@ test_that("one steady run each keeps its amount, but not its certainty", {
   expect_gt(mean(fits[1, ]), 0.85)
   expect_lt(mean(fits[2, ] > log(100)), 0.1)
   expect_output(
-    print(bbmi(rpois(60, y), y, time = 1:60)), "gives little evidence"
+    print(bbmi(rpois(60, y), y, time = 1:60)), "evidence is much weaker"
   )
 })
 
