@@ -105,11 +105,13 @@ void Lattice::finish_edge(int j, const BinWeights& weights,
                           double* scratch) {
   log_forward(j, 1) = row.data()[0] + weights.log_edge_factor(j, 1);
   for (int m = 2; m <= std::min(j, max_bins_); ++m) {
+    // No fewer cells than this can hold the bins before the last.
+    const int from = (m - 1) / kCellBlock * kCellBlock;
     const double inflow =
         log_sums[m - 1] > kLogTrustedSum
             ? (log_sums[m - 1] - kTopWeight - kHalfRange) + (top - tilt_[m - 1])
-            : kernels.log_dot(log_column(m - 1), row.data(), row.padded_size(),
-                              scratch);
+            : kernels.log_dot(log_column(m - 1) + from, row.data() + from,
+                              row.padded_size() - from, scratch);
     log_forward(j, m) = inflow + weights.log_edge_factor(j, m);
   }
 }

@@ -197,7 +197,7 @@ class Sweep {
     if (scaled) {
       scaled_steps(top, least_step);
     } else {
-      steps_from_logs(top, least_step);
+      steps_from_logs(least_step);
     }
   }
 
@@ -229,26 +229,29 @@ class Sweep {
     share_exactly(first_exact, end_exact);
   }
 
-  void steps_from_logs(double top, double least_step) {
+  void steps_from_logs(double least_step) {
     const double* mass = channels_.arrived(0);
     double cutoff = kInfinity;
     for (int lane = columns_.first; lane < end_lane_; ++lane) {
+      floors_[lane] = inflows_[lane];
       if (inflows_[lane] == kInfinity) continue;
-      cutoff = std::min(
-          cutoff, top + std::log(least_step / mass[lane]) - shares_[lane]);
+      floors_[lane] += std::log(least_step / mass[lane]);
+      cutoff = std::min(cutoff, floors_[lane] + lattice_.tilt(lane));
     }
-    exact_factors_.resize(stride_ * lanes_);
+    if (exact_factors_.empty()) prepare_for_logs();
     columns_.data = exact_factors_.data();
     columns_.count = 0;
     for (int from = 0; from < row_.padded_size(); from += kCellBlock) {
       const double* const bounds = bounds_.data() + from;
-      const bool live =
-          *std::max_element(bounds, bounds + kCellBlock) >= cutoff;
+      const int end = *std::max_element(bounds, bounds + kCellBlock) >= cutoff
+                          ? end_of_lanes(from)
+                          : 0;
+      const bool live = end > columns_.first;
       std::fill_n(steps_ + from, kCellBlock, live);
       if (!live) continue;
-      ends_[columns_.count] = end_lane_;
+      ends_[columns_.count] = end;
       blocks_[columns_.count++] = from;
-      for (int lane = columns_.first; lane < end_lane_; ++lane) {
+      for (int lane = columns_.first; lane < end; ++lane) {
         double* const factors = &exact_factors_[entry_at(from, lane, lanes_)];
         kernels_.add_and_max(lattice_.log_column(lane) + from,
                              row_.data() + from, kCellBlock, factors);
@@ -257,6 +260,29 @@ class Sweep {
       }
     }
     share_exactly(columns_.first, end_lane_);
+  }
+
+  void prepare_for_logs() {
+    exact_factors_.resize(stride_ * lanes_);
+    for (int from = 0; from < cells_; from += kCellBlock) {
+      for (int lane = 0; lane < most_bins_; ++lane) {
+        const double* const logs = lattice_.log_column(lane) + from;
+        log_peaks_.push_back(*std::max_element(logs, logs + kCellBlock));
+      }
+    }
+  }
+
+  // Past the last lane in which a block's log terms may reach `floors_`. Many
+  // bins must be short ones, so a far block carries weight in few lanes.
+  int end_of_lanes(int from) const {
+    const double* const peaks =
+        &log_peaks_[static_cast<std::size_t>(from / kCellBlock) * most_bins_];
+    const double* const row = row_.data() + from;
+    const double heaviest = *std::max_element(row, row + kCellBlock);
+    int end = std::min(end_lane_, from + kCellBlock);
+    while (end > columns_.first && peaks[end - 1] + heaviest < floors_[end - 1])
+      --end;
+    return end;
   }
 
   // Dividing by the steps' own sums conserves probability to the last digit
@@ -401,7 +427,7 @@ class Sweep {
       read_space_, reading_space_, open_profiles_;
   std::vector<int> blocks_, ends_;
   std::vector<BinTerm> terms_;
-  std::vector<double> profiles_, exact_factors_;
+  std::vector<double> profiles_, exact_factors_, log_peaks_;
   std::vector<double*> reads_, readings_, amounts_;
 };
 

@@ -47,7 +47,7 @@ struct SweepKernels {
   // the block's peaks[m] is above floors[m]; or 0.
   void (*find_ends)(const Columns& columns, const double* weights,
                     const double* peaks, const double* floors, int* ends);
-  // out[m] = column m . weights in the lanes first..end-1, whatever `ends` are.
+  // out[m] = column m . weights in the lanes first..end-1, as far as `ends` go.
   // `work` has kCellBlock values for each lane.
   void (*sum_columns)(const Columns& columns, int first, int end,
                       const double* weights, double* work, double* out);

@@ -37,7 +37,7 @@ INFOBOUND_KERNEL void sum_columns(const Columns& columns, int first, int end,
 #pragma GCC unroll 8
     for (int v = 0; v < kBlockVectors; ++v)
       own[v] = load(weights + from + v * kLanes);
-    for (int m = first; m < end; ++m) {
+    for (int m = first, stop = std::min(end, columns.ends[k]); m < stop; ++m) {
       Vec sum = load(work + m * kLanes);
 #pragma GCC unroll 8
       for (int v = 0; v < kBlockVectors; ++v) {
