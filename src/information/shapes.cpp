@@ -170,25 +170,31 @@ class Cataloguer {
   void add_expected_scores() {
     const Tables tables = tables_of_conditions();
     const Side waves = waves_of_conditions();
-    const std::vector<double> all_widths = widths(tables, waves, waves);
-    const auto expected =
-        std::make_shared<std::vector<Basis>>(strata_.each.size());
+    std::vector<RowSums> sums;
     for (const auto& table : tables) {
       context_.checkpoint();
-      const std::size_t z = table->stratum;
-      std::vector<Matrix> bases;
-      for (const double width : all_widths) {
-        auto own = waves.basis(z, table->grid, curved_shape(), width);
-        if (!own) continue;
-        if (width > 1 &&
-            own->scores.cols() > most_wave_slopes(strata_, tables.size()))
-          break;
-        bases.push_back(std::move(own->scores));
-      }
-      (*expected)[z].scores = regress(
-          Algebra(context_),
-          sums_of_scores(strata_.each[z], strata_.decoded, table->grid), bases);
+      sums.push_back(sums_of_scores(strata_.each[table->stratum],
+                                    strata_.decoded, table->grid));
     }
+    Regression regression(context_, std::move(sums));
+    for (const double width : widths(tables, waves, waves)) {
+      std::vector<Matrix> basis;
+      for (const auto& table : tables) {
+        context_.checkpoint();
+        auto own =
+            waves.basis(table->stratum, table->grid, curved_shape(), width);
+        if (!own || (width > 1 && own->scores.cols() >
+                                      most_wave_slopes(strata_, tables.size())))
+          break;
+        basis.push_back(std::move(own->scores));
+      }
+      if (!basis.empty()) regression.add_basis(std::move(basis));
+    }
+    std::vector<Matrix> means = regression.means();
+    const auto expected =
+        std::make_shared<std::vector<Basis>>(strata_.each.size());
+    for (std::size_t k = 0; k < tables.size(); ++k)
+      (*expected)[tables[k]->stratum].scores = std::move(means[k]);
     add_smooth(tables, {Side::kReady, {}, expected}, 0);
   }
 
