@@ -22,6 +22,8 @@ constexpr double kWidths[] = {0.25, 1, 2, 4, 8, 16, 32};
 constexpr int kCellsPerWidth = 4;
 
 using Tables = std::vector<std::shared_ptr<const StratumTable>>;
+// By stratum.
+using AllAxes = std::vector<std::vector<Axis>>;
 using CutsOf = std::function<std::vector<Cut>(const Stratum&)>;
 
 // What scores the rows or the classes of a table take, on which of its axes.
@@ -33,17 +35,24 @@ struct Side {
     if (kind == kLabels) return Basis();
     if (kind == kReady) return (*ready)[stratum];
     std::vector<const Axis*> used;
-    for (const int axis : axes) used.push_back(&grid.axes[axis]);
+    for (const int axis : axes) used.push_back(&axes_of(stratum, grid)[axis]);
     if (kind == kResponses) return response_basis(shape, used, grid.trials);
     Basis waves = wave_basis(width, used, kMostWaves);
     if (waves.scores.cols() == 0) return std::nullopt;
     return waves;
   }
 
+  const std::vector<Axis>& axes_of(std::size_t stratum,
+                                   const Grid& grid) const {
+    return common ? (*common)[stratum] : grid.axes;
+  }
+
   Kind kind;
   std::vector<int> axes;
   // For kReady, by stratum.
   std::shared_ptr<const std::vector<Basis>> ready = {};
+  // If set, these take the place of each table's own axes.
+  std::shared_ptr<const AllAxes> common = {};
 };
 
 std::vector<int> first_axes(std::size_t count) {
@@ -95,6 +104,51 @@ RowSums sums_of_scores(const Stratum& own, Decoded decoded, const Grid& rows) {
       }
       result.squares.conservativeResize(at + 1);
       result.squares[at] = line.trials.dot(scores.col(j).cwiseAbs2());
+    }
+  }
+  return result;
+}
+
+// The axes of tables of the measured conditions, ranked over all the strata. A
+// trial's rank among a few others would say little of where it lies.
+AllAxes common_axes(const Strata& strata, const Tables& tables) {
+  const auto joined = [&](const auto& values_of) {
+    std::vector<double> all;
+    for (const auto& table : tables) {
+      const std::vector<double>& own =
+          values_of(strata.each[table->stratum].sample);
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    return all;
+  };
+  const std::vector<double> count =
+      joined([](const Sample& own) { return own.count; });
+  const auto& conditions = strata.each[0].sample.measured_conditions;
+  AllAxes result(strata.each.size());
+  for (std::size_t k = 0; k < conditions.size(); ++k) {
+    const Measure all = {joined([k](const Sample& own) {
+                           return own.measured_conditions[k].values;
+                         }),
+                         conditions[k].period};
+    const Tallied values = tally(all.values);
+    const Grid line({{&all, &values, kCellsOfLine, Spacing::kEven}}, count,
+                    kMostRows);
+    const Axis& whole = line.axes[0];
+    std::size_t at = 0;
+    for (const auto& table : tables) {
+      // A table's row may span several of these cells, and takes the middle
+      // one.
+      const Tallied& rows = table->grid.cells;
+      std::vector<int> least(rows.size(), whole.ranks.cells()),
+          most(rows.size());
+      for (const int row : rows.group) {
+        const int cell = whole.cell[line.cells.group[at++]];
+        least[row] = std::min(least[row], cell);
+        most[row] = std::max(most[row], cell);
+      }
+      for (int row = 0; row < rows.size(); ++row)
+        least[row] = (least[row] + most[row]) / 2;
+      result[table->stratum].push_back({whole.ranks, least, whole.angles});
     }
   }
   return result;
@@ -164,12 +218,13 @@ class Cataloguer {
   }
 
   void add_conditions() {
-    add_smooth(tables_of_conditions(), waves_of_conditions(), 0);
+    const Tables tables = tables_of_conditions();
+    for (const Side& waves : waves_of_conditions(tables))
+      add_smooth(tables, waves, 0);
   }
 
   void add_expected_scores() {
     const Tables tables = tables_of_conditions();
-    const Side waves = waves_of_conditions();
     std::vector<RowSums> sums;
     for (const auto& table : tables) {
       context_.checkpoint();
@@ -177,19 +232,8 @@ class Cataloguer {
                                     strata_.decoded, table->grid));
     }
     Regression regression(context_, std::move(sums));
-    for (const double width : widths(tables, waves, waves)) {
-      std::vector<Matrix> basis;
-      for (const auto& table : tables) {
-        context_.checkpoint();
-        auto own =
-            waves.basis(table->stratum, table->grid, curved_shape(), width);
-        if (!own || (width > 1 && own->scores.cols() >
-                                      most_wave_slopes(strata_, tables.size())))
-          break;
-        basis.push_back(std::move(own->scores));
-      }
-      if (!basis.empty()) regression.add_basis(std::move(basis));
-    }
+    for (const Side& waves : waves_of_conditions(tables))
+      add_bases(tables, waves, regression);
     std::vector<Matrix> means = regression.means();
     const auto expected =
         std::make_shared<std::vector<Basis>>(strata_.each.size());
@@ -205,8 +249,29 @@ class Cataloguer {
     return tables_of([](const Stratum&) { return std::vector<Cut>(); });
   }
 
-  Side waves_of_conditions() const {
-    return {Side::kWaves, first_axes(first_.measured_conditions.size())};
+  // On each stratum's own ranks and, if there are several, on those of all.
+  std::vector<Side> waves_of_conditions(const Tables& tables) const {
+    Side own = {Side::kWaves, first_axes(first_.measured_conditions.size())},
+         all = own;
+    if (tables.size() < 2) return {own};
+    all.common = std::make_shared<AllAxes>(common_axes(strata_, tables));
+    return {own, all};
+  }
+
+  void add_bases(const Tables& tables, const Side& waves,
+                 Regression& regression) const {
+    const double most = most_wave_slopes(strata_, tables.size());
+    for (const double width : widths(tables, waves, waves)) {
+      std::vector<Matrix> basis;
+      for (const auto& table : tables) {
+        context_.checkpoint();
+        auto own =
+            waves.basis(table->stratum, table->grid, curved_shape(), width);
+        if (!own || (width > 1 && own->scores.cols() > most)) return;
+        basis.push_back(std::move(own->scores));
+      }
+      if (!basis.empty()) regression.add_basis(std::move(basis));
+    }
   }
 
   // The measured conditions follow the given cuts, since the baseline is
@@ -268,8 +333,10 @@ class Cataloguer {
       const bool of_rows = rows.kind == Side::kWaves;
       const Grid& grid =
           of_rows ? table->grid : strata_.each[table->stratum].classes;
-      for (const int axis : (of_rows ? rows : classes).axes) {
-        cells = std::max(cells, grid.axes[axis].ranks.cells());
+      const Side& side = of_rows ? rows : classes;
+      for (const int axis : side.axes) {
+        cells = std::max(
+            cells, side.axes_of(table->stratum, grid)[axis].ranks.cells());
       }
     }
     std::vector<double> result;
@@ -300,7 +367,9 @@ class Cataloguer {
     for (const ResponseShape& shape : shapes) {
       int guide = first;
       for (const double width : all_widths) {
-        for (int shared = 0; shared < (tables.size() > 1 ? 2 : 1); ++shared) {
+        // Common axes are there for the strata to share their slopes.
+        for (int shared = rows.common != nullptr;
+             shared < (tables.size() > 1 ? 2 : 1); ++shared) {
           const bool follows = all_widths.size() > 1 && &shape != &shapes[0];
           catalogue.variants.push_back(
               {catalogue.shapes.size(), scales,
