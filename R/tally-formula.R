@@ -65,8 +65,11 @@ evaluate_term <- function(term, data, env, call) {
       i = if (length(names(data)) > 0) "The columns are {.val {names(data)}}."
     ), call = call)
   }
+  # As in lm(), the first of two columns with one name is the one that is read.
+  readable <- rlang::have_name(data) & !duplicated(rlang::names2(data))
+  columns <- if (any(readable)) as.list(data)[readable]
   value <- tryCatch(
-    rlang::eval_tidy(term, data, env),
+    rlang::eval_tidy(term, columns, env),
     error = function(error) fail(conditionMessage(error))
   )
   if (is.function(value)) fail("there is no such column")

@@ -140,3 +140,11 @@ test_that("a formula combines labels, and never adds them", {
   expect_refusal(bbmi(count ~ `{oops}`, trials), "\\{oops\\}.*not found")
   expect_refusal(bbmi(count ~ a, 1:3), "`data` must be a data frame")
 })
+
+test_that("data may have columns that share a name, or have none", {
+  trials <- data.frame(count = c(1, 2, 2, 5, 6, 6), s = rep(1:2, each = 3))
+  expected <- bbmi(count ~ s, trials)$estimate
+  twice <- cbind(trials, count = 0)
+  expect_identical(bbmi(count ~ s, twice)$estimate, expected)
+  expect_identical(bbmi(trials$count ~ trials$s, list(1))$estimate, expected)
+})
