@@ -32,6 +32,22 @@ test_that("a measured stimulus draws the mean response along it, or a map", {
   expect_heat(map, outer(c(1.5, 3.5, 5.5), c(20, 50, 80), "+"), c(21.5, 85.5))
 })
 
+test_that("angles draw their mean direction, and infinities a median", {
+  s <- rep(1:2, each = 6)
+  phase <- rep(c(350, 30, 80, 120), each = 3)
+  drawing <- drawn(plot(bbmi(circular(phase) ~ s), "responses"))
+  expect_drawn(drawing, "plotXY", 1:2, c(10, 100))
+  latency <- c(1, 2, Inf, 2, 3, 9, 4, 5, Inf, 6, 7, 8)
+  block <- rep(c("a", "b"), each = 3, times = 2)
+  fit <- bbmi(latency ~ s | block, independent = TRUE)
+  drawing <- drawn(plot(fit, "responses"))
+  expect_drawn(drawing, "plotXY", 1:2, c(2, 5))
+  expect_drawn(drawing, "plotXY", 1:2, c(3, 7))
+  expect_contains_text(plot(fit), "Median by block:")
+  late <- bbmi(latency ~ s | continuous(1000 + 1:12), independent = TRUE)
+  expect_contains_text(plot(late), "1001 to 1004")
+})
+
 test_that("a density draws its data, prediction, boundaries and bins", {
   counts <- c(4, 6, 30, 28, 3)
   fit <- bb_density(rep(1:5, counts))
