@@ -82,6 +82,23 @@ test_that("the backward pass matches sums over every bin of a long support", {
   }
 })
 
+test_that("the backward pass loses nothing with a thousand bins", {
+  counts <- replace(numeric(1000), c(300, 750), 1)
+  fit_to <- \(own) bb_density(as_count_table(own), prior_dirichlet(1), 1000)
+  on_each_vector_path(function() {
+    fit <- fit_to(counts)
+    mean_bins <- sum(fit$bins$bins * fit$bins$posterior)
+    expect_gt(mean_bins, 300)
+    expect_close(sum(fit$boundaries$probability), mean_bins - 1, 1e-10)
+    # One more trial changes the evidence by its predictive probability.
+    for (value in c(2, 300, 1000)) {
+      more <- fit_to(replace(counts, value, counts[value] + 1))
+      gain <- log_sum(more$bins$log_evidence) - log_sum(fit$bins$log_evidence)
+      expect_close(log(fit$predictive$probability[value]), gain, 1e-9)
+    }
+  })
+})
+
 test_that("whole numbers are counted as any others are", {
   x <- c(-3, -3, 0, 2, 2, 2, 1, 0)
   sorted <- bb_density(I(x), support = -3:2)

@@ -253,3 +253,30 @@ test_that("a circular response is read alike wherever its zero lies", {
   fit <- bbmi(circular(c(350, 10, 5, 170, 190, 185)), gl(2, 3))
   expect_identical(unname(predict(fit, -10)), unname(predict(fit, 350)))
 })
+
+test_that("small levels lose nothing to an irrelevant measured condition", {
+  withr::local_seed(1)
+  x <- seq(-8, 10, 0.02)
+  truth <- sum(dnorm(x) * log2(2 * dnorm(x) / (dnorm(x) + dnorm(x, 2)))) * 0.02
+  block <- gl(20, 10)
+  fits <- repeat_fits(30, truth, function() {
+    s <- c(replicate(20, sample(rep(0:1, 5))))
+    bbmi(rnorm(200, 2 * s) ~ s | block + rnorm(200), independent = TRUE)
+  })
+  expect_lt(abs(mean(fits["estimate", ]) - truth), 0.05)
+  expect_gte(mean(fits["held", ]), 0.8)
+})
+
+test_that("a confound gives no evidence in small levels either", {
+  withr::local_seed(1)
+  block <- gl(20, 10)
+  passed <- replicate(40, {
+    u <- rnorm(200)
+    v <- rnorm(200)
+    peak <- 2 - sqrt(2 * (u^2 + v^2))
+    s <- peak + rnorm(200) > 0
+    count <- rpois(200, 20 * exp(0.3 * peak))
+    bbmi(count ~ s | block + u + v, independent = TRUE)$log_bf > log(20)
+  })
+  expect_lte(mean(passed), 0.05)
+})
