@@ -32,6 +32,12 @@
 #' bits. So by default `theta` is averaged over the powers of two from 1/64 to
 #' 64, each weighted by how well it explains the data.
 #'
+#' Even so, `prior_dirichlet()` reads high when the information is weak, and its
+#' interval can then lie wholly above the truth. In one simulation with a true
+#' value of 0.018 bits, its mean estimate was 0.080 bits, and none of its 20
+#' intervals held the truth. Use it to reproduce the published method, and use
+#' `prior_adaptive()` for amounts that you will report.
+#'
 #' `vignette("methods", package = "infobound")` has the formulas.
 #'
 #' @param theta Numeric vector of up to 64 values from 1e-10 to 1e10, equally

@@ -167,8 +167,8 @@ recorded_errors <- function(x, label, repeats, windows) {
     }, 0)
     found <- cbind(own$estimate, pmax(copula, 0), own$pooled)
     truth <- scan(rest, pool = FALSE)$estimate
-    c(colMeans((found - truth)^2, na.rm = TRUE), colMeans(found, na.rm = TRUE))
-  }, numeric(6))
+    colMeans(cbind((found - truth)^2, found, truth), na.rm = TRUE)
+  }, numeric(7))
 }
 
 #' The table for a recording, over three draws of trials
@@ -183,7 +183,8 @@ recorded_table <- function(x, label, repeats, windows) {
       Window = vapply(windows, paste, "", collapse = " to "), Trials = own,
       Alone = sqrt(means[, 1]), Copula = sqrt(means[, 2]),
       Pooled = sqrt(means[, 3]), "Mean alone" = means[, 4],
-      "Mean pooled" = means[, 6], check.names = FALSE
+      "Mean pooled" = means[, 6], "Mean of rest" = means[, 7],
+      check.names = FALSE
     )
   }))
 }
