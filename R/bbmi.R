@@ -106,6 +106,13 @@
 #' response. So a response that only follows the conditions seldom passes for
 #' information, though it can if they drive both it and the stimulus in a very
 #' sharp peak. The permutation tests of [bbmi_scan()] rely less on smoothness.
+#' If a label is a condition too, and it has about ten trials or fewer in each
+#' level, the estimate can be a third too low.
+#'
+#' A strong trend in the response, such as bleaching, can read as half a bit or
+#' more about a slow measured stimulus that passes each value only a few times.
+#' The response then tells the time, and the time tells the stimulus. Remove
+#' such a trend first.
 #'
 #' @section Limits:
 #' Input beyond these limits is refused at once.
@@ -118,8 +125,8 @@
 #' * The number of response values that are kept apart, times the number of
 #'   bins, may be 8 million.
 #' * The number of those values, times the number of stimuli, may be 20 million.
-#'   If no two responses are equal, these limits can be reached at 1,000
-#'   stimuli, and a fit of that size is slow.
+#'   If no two responses are equal, these limits allow 1,000 stimuli with four
+#'   or more trials each, or 1,400 with two. Such a fit can take minutes.
 #'
 #' @param x The response of each trial: a numeric or logical vector, an ordered
 #'   factor, or a matrix with up to four responses in its columns. It may

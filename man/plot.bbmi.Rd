@@ -26,7 +26,8 @@ them. It can draw four panels:
 number of trials. For up to 50 labels a box spans the quartiles. A diamond,
 or for a measured stimulus a line or a map, gives the mean. With a
 condition, a line gives the mean in each of its levels, or in each third of
-a measured one; a map pools them.
+a measured one; a map pools them. An angle has its mean direction, and no
+box. If some responses are infinite, the median replaces the mean.
 \item \code{"information"}: how probable each amount of information is, with the
 estimate and its credible interval.
 \item \code{"shapes"}: the probability of each shape, under the default prior. A shape

@@ -56,6 +56,12 @@ With \code{theta = 1} and 8 trials of each of 8 stimuli, it reports about 0.36
 bits. So by default \code{theta} is averaged over the powers of two from 1/64 to
 64, each weighted by how well it explains the data.
 
+Even so, \code{prior_dirichlet()} reads high when the information is weak, and its
+interval can then lie wholly above the truth. In one simulation with a true
+value of 0.018 bits, its mean estimate was 0.080 bits, and none of its 20
+intervals held the truth. Use it to reproduce the published method, and use
+\code{prior_adaptive()} for amounts that you will report.
+
 \code{vignette("methods", package = "infobound")} has the formulas.
 }
 \examples{
