@@ -183,6 +183,80 @@ clean <- function(n = 200) {
   }
 }
 
+# Trials by bins. Its log has a memory of `bins`, which may be infinite.
+wandering <- function(n, times, bins, spread = 0.3) {
+  kept <- exp(-1 / bins)
+  step <- \(last, k) kept * last + sqrt(1 - kept^2) * rnorm(n)
+  logs <- Reduce(step, seq_len(times - 1), rnorm(n), accumulate = TRUE)
+  exp(spread * simplify2array(logs))
+}
+
+# The sender responds in the bins `sent`, and the receiver from `lag` bins after
+# the first of them. That bin is tested. The receiver's mean moves by `link`
+# times the sender's noise, and the sender's by `back` times the receiver's.
+gain_run <- function(counts, labelled, memory, link = 0, back = 0, n = 200,
+                     times = 6, sent = 3:times, lag = 1, stimuli = 4,
+                     spread = 0.3, base = 2, offset = 0, echo = 0, common = 0) {
+  s <- if (labelled) sample(rep_len(seq_len(stimuli), n)) else runif(n, 0, 4)
+  level <- if (labelled) 8 * s / stimuli else 1 + 2 * s
+  gain <- wandering(n, times, memory, if (memory > 0) spread else 0)
+  gain <- gain * wandering(n, times, 0, common)
+  a <- gain * (base + outer(level, seq_len(times) %in% sent))
+  b <- gain * (base + outer(level, seq_len(times) >= sent[1] + lag))
+  draw <- if (counts) \(m) rpois(n, pmax(m, 0)) else \(m) rnorm(n, m)
+  of_a <- of_b <- matrix(0, n, times + lag)
+  for (t in seq_len(times)) {
+    heard <- echo * of_a[, t + lag - 1] + back * of_b[, t]
+    of_a[, t + lag] <- draw(a[, t] + heard) - a[, t]
+    of_b[, t + lag] <- draw(b[, t] + link * of_a[, t]) - b[, t]
+  }
+  both <- c(a + of_a[, -seq_len(lag)], b + of_b[, -seq_len(lag)]) + offset
+  if (counts) both <- round(both)
+  s <- data.frame(stimulus = if (labelled) factor(s) else s)
+  at <- (sent[1] + lag - 1) / 10
+  found <- mi_feature_transfer(
+    signal_trials(array(both, c(n, times, 2)), s, 10), 1, 2,
+    lag = lag / 10, permutations = 39
+  )
+  found$p_value[abs(found$start - at) < 0.01] <= 0.05
+}
+
+gain_table <- function(settings) {
+  show("setting", "counts, labels", "measured", "signals, labels", "measured")
+  for (name in names(settings)) {
+    passed <- mapply(function(counts, labelled) {
+      own <- c(list(counts, labelled), settings[[name]])
+      mean(replicate(runs, do.call(gain_run, own)))
+    }, c(TRUE, TRUE, FALSE, FALSE), c(TRUE, FALSE))
+    show(name, round(100 * passed))
+  }
+}
+
+gains <- function() {
+  gain_table(list(
+    "No gain" = list(0),
+    "Gain by trial" = list(Inf),
+    "Wandering gain" = list(3),
+    "Gain by trial, brief sender" = list(Inf, sent = 3),
+    "Wandering gain, brief sender" = list(3, sent = 3),
+    "Wandering gain, last window" = list(3, sent = 5:6)
+  ))
+}
+
+links <- function() {
+  gain_table(list(
+    "No gain" = list(0, 0.5),
+    "Gain by trial" = list(Inf, 0.5),
+    "Wandering gain" = list(3, 0.5),
+    "Inhibition, gain by trial" = list(Inf, -0.5),
+    "Sender with memory" = list(0, 0.5, echo = 0.7),
+    "Both ways" = list(0, 0.5, 0.5),
+    "Brief sender" = list(0, 0.5, sent = 3),
+    "Last window" = list(0, 0.5, sent = 5:6),
+    "Shared noise in each window" = list(0, 0.5, common = 0.15)
+  ))
+}
+
 weighted_link <- function(sender, w, n = 400) {
   s <- sample(rep_len(1:4, n))
   draw <- function(sd) matrix(rnorm(n * 18, 0, sd), n)
@@ -238,7 +312,10 @@ speed <- function() {
   }
 }
 
-parts <- c("accuracy", "alarms", "measured", "clean", "weights", "speed")
+parts <- c(
+  "accuracy", "alarms", "measured", "clean", "gains", "links", "weights",
+  "speed"
+)
 for (part in if (length(given) > 0) given[1] else parts) {
   set.seed(1)
   match.fun(part)()

@@ -99,6 +99,17 @@ class Scorer {
     });
   }
 
+  std::vector<double> beyond_gain() const {
+    const Matrix excess = excess_over_gain(trials_.for_gain, trials_.stimulus);
+    Vector signs(excess.rows());
+    return each([&](int k) {
+      for (Index row = 0; row < signs.size(); ++row) {
+        signs[row] = 1 - 2 * shuffles_.exchanged[k][trials_.kept[row]];
+      }
+      return std::max(signs.dot(excess.col(0)), signs.dot(excess.col(1)));
+    });
+  }
+
   std::vector<double> beyond_past(Role role) const {
     Exchange pair(trials_.responses[role], trials_.responses[kPast]);
     return each([&](int k) {
@@ -178,6 +189,8 @@ std::vector<double> score_feature_test(FeatureTest test,
     case kLinkedAmongNeighbours:
       if (!shuffles.among_neighbours) return {};
       return scorer.linked(*shuffles.among_neighbours);
+    case kBeyondGain:
+      return scorer.beyond_gain();
     case kSenderBeyondPast:
       return scorer.beyond_past(kSender);
     case kReceiverBeyondPast:

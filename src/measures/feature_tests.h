@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/shuffles.h"
+#include "measures/feature_gain.h"
 #include "measures/feature_tables.h"
 
 namespace infobound {
@@ -20,6 +21,9 @@ enum FeatureTest {
   // Those trials are only roughly alike in a measured stimulus, which clean
   // responses would both follow. So it is also shuffled among neighbours in it.
   kLinkedAmongNeighbours,
+  // The excess over what a shared gain allows changes sign in a random half of
+  // the trials.
+  kBeyondGain,
   // Two responses are exchanged in a random half of the trials.
   kSenderBeyondPast,
   kReceiverBeyondPast,
@@ -46,6 +50,7 @@ struct FeatureTrials {
   std::vector<int> stimulus;
   // By role. The given unit's are empty if there is none.
   std::array<Measure, kRoles> responses;
+  GainResponses for_gain;
 };
 
 // The test's statistic by shuffle, or nothing if it does not apply.

@@ -81,7 +81,8 @@ class Scanner {
         of_receiver_(kMostKept / (settings.permutations + 1)) {}
 
   void start_pair(std::array<int, 2> pair) {
-    if (pair[1] != receiver_) {
+    const bool new_receiver = pair[1] != receiver_;
+    if (new_receiver) {
       tables_[kReceiver].clear();
       tables_[kPast].clear();
       links_.clear();
@@ -93,6 +94,16 @@ class Scanner {
     if (settings_.permutations == 0) return;
     shuffles_.emplace(units_.senders.at(sender_).plan, units_.neighbours,
                       settings_.permutations + 1, context_);
+    const auto first = settings_.windows.begin();
+    const std::vector<Window> scanned(first,
+                                      first + settings_.present.back() + 1);
+    sender_sums_.reset();
+    if (new_receiver) {
+      receiver_whole_ =
+          SummedResponses(*units_.receivers.at(receiver_), scanned, context_)
+              .whole();
+    }
+    sender_sums_.emplace(*units_.senders[sender_].responses, scanned, context_);
   }
 
   // Any thread may call it.
@@ -105,7 +116,9 @@ class Scanner {
     if (!can_be_estimated(sample)) return {};
     trials.stimulus = sample.stimulus;
     cell.amounts = estimate(index, known, sample, trials);
-    return shuffles_ ? score(index, known, trials) : FeatureScores();
+    if (!shuffles_) return {};
+    trials.for_gain = for_gain(index, trials);
+    return score(index, known, trials);
   }
 
  private:
@@ -143,6 +156,23 @@ class Scanner {
       }
     }
     return trials;
+  }
+
+  GainResponses for_gain(std::size_t index, const FeatureTrials& trials) const {
+    const Window past = settings_.windows[window_of(index, kSender)],
+                 present = settings_.windows[window_of(index, kReceiver)];
+    const Index count = trials.kept.size();
+    const auto own = [&](Role role) -> Vector {
+      return Vector::Map(trials.responses[role].values.data(), count);
+    };
+    const auto kept = [&](const Vector& all) {
+      Vector some(count);
+      for (Index k = 0; k < count; ++k) some[k] = all[trials.kept[k]];
+      return some;
+    };
+    return {own(kSender), kept(sender_sums_->nearer(past, present)),
+            kept(sender_sums_->farther(past, present)), own(kReceiver),
+            kept(receiver_whole_)};
   }
 
   FeatureTransfer estimate(std::size_t index, const std::vector<bool>& known,
@@ -191,7 +221,7 @@ class Scanner {
     scores[kReceiverBeyondPast] =
         *of_receiver_.get({index, known}, of(kReceiverBeyondPast));
     for (const FeatureTest test :
-         {kLinked, kLinkedAmongNeighbours, kSenderBeyondGiven}) {
+         {kLinked, kLinkedAmongNeighbours, kBeyondGain, kSenderBeyondGiven}) {
       scores[test] = of(test)();
     }
     return scores;
@@ -205,6 +235,8 @@ class Scanner {
   const Design design_;
   int sender_ = -1, receiver_ = -1;
   std::optional<FeatureShuffles> shuffles_;
+  std::optional<SummedResponses> sender_sums_;
+  Vector receiver_whole_;
   // By role.
   std::array<Memo<StimulusTable>, kRoles> tables_;
   // What the receiver's past, and the given unit, say about its present.

@@ -34,6 +34,7 @@ struct FeatureUnits {
 };
 
 struct FeatureSettings {
+  // Those of the scan in order, and then any that are only a past.
   std::vector<Window> windows;
   // By cell: its two windows, and its series. A cluster is a run of cells of
   // one series.

@@ -36,11 +36,13 @@ CHOICE = glue_choice.o measures/choice.o measures/intersection.o
 
 $(CHOICE): $(ANALYSIS_HEADERS) measures/choice.h measures/intersection.h
 
-FEATURES = glue_feature_transfer.o measures/feature_tables.o \
-  measures/feature_tests.o measures/feature_transfer.o
+FEATURES = glue_feature_transfer.o measures/feature_gain.o \
+  measures/feature_tables.o measures/feature_tests.o \
+  measures/feature_transfer.o
 
-$(FEATURES): $(ANALYSIS_HEADERS) measures/feature_tables.h \
-  measures/feature_tests.h measures/feature_transfer.h
+$(FEATURES): $(ANALYSIS_HEADERS) measures/feature_gain.h \
+  measures/feature_tables.h measures/feature_tests.h \
+  measures/feature_transfer.h
 
 TUNING = measures/tuning_amounts.o measures/tuning_curve.o \
   measures/tuning_model.o measures/tuning_path.o measures/tuning_scales.o \
