@@ -193,7 +193,8 @@ wandering <- function(n, times, bins, spread = 0.3) {
 
 # The sender responds in the bins `sent`, and the receiver from `lag` bins after
 # the first of them. That bin is tested. The receiver's mean moves by `link`
-# times the sender's noise, and the sender's by `back` times the receiver's.
+# times the sender's noise, and the sender's by `back` times the receiver's and
+# `echo` times its own last. `common` is the spread of a gain with no memory.
 gain_run <- function(counts, labelled, memory, link = 0, back = 0, n = 200,
                      times = 6, sent = 3:times, lag = 1, stimuli = 4,
                      spread = 0.3, base = 2, offset = 0, echo = 0, common = 0) {
@@ -202,6 +203,7 @@ gain_run <- function(counts, labelled, memory, link = 0, back = 0, n = 200,
   gain <- wandering(n, times, memory, if (memory > 0) spread else 0)
   gain <- gain * wandering(n, times, 0, common)
   a <- gain * (base + outer(level, seq_len(times) %in% sent))
+  if (link < 0) level <- max(level) + min(level) - level
   b <- gain * (base + outer(level, seq_len(times) >= sent[1] + lag))
   draw <- if (counts) \(m) rpois(n, pmax(m, 0)) else \(m) rnorm(n, m)
   of_a <- of_b <- matrix(0, n, times + lag)
@@ -239,7 +241,15 @@ gains <- function() {
     "Wandering gain" = list(3),
     "Gain by trial, brief sender" = list(Inf, sent = 3),
     "Wandering gain, brief sender" = list(3, sent = 3),
-    "Wandering gain, last window" = list(3, sent = 5:6)
+    "Wandering gain, last window" = list(3, sent = 5:6),
+    "Gain by trial, offset of 50" = list(Inf, offset = 50),
+    "Gain by trial, sender with memory" = list(Inf, echo = 0.7),
+    "Gain by trial, 40 stimuli" = list(Inf, stimuli = 40, n = 120),
+    "Gain by trial, two windows" = list(Inf, times = 2, sent = 1),
+    "Wandering gain, 20 windows, 800 trials" = list(5, times = 20, n = 800),
+    "Slow gain, brief sender, 800 trials" = list(15, sent = 3, n = 800),
+    "Wandering gain, brief sender, low baseline" =
+      list(3, times = 12, sent = 5, base = 0.2)
   ))
 }
 
@@ -248,12 +258,18 @@ links <- function() {
     "No gain" = list(0, 0.5),
     "Gain by trial" = list(Inf, 0.5),
     "Wandering gain" = list(3, 0.5),
-    "Inhibition, gain by trial" = list(Inf, -0.5),
+    "Wandering gain, lag of 3" = list(3, 0.5, times = 12, lag = 3),
+    "Weak link" = list(0, 0.25),
+    "Inhibition" = list(0, -0.5),
+    "Inhibition, gain by trial" = list(Inf, -0.5, spread = 0.1),
     "Sender with memory" = list(0, 0.5, echo = 0.7),
     "Both ways" = list(0, 0.5, 0.5),
     "Brief sender" = list(0, 0.5, sent = 3),
     "Last window" = list(0, 0.5, sent = 5:6),
-    "Shared noise in each window" = list(0, 0.5, common = 0.15)
+    "Last window, low baseline" = list(0, 0.5, sent = 5:6, base = 0.2),
+    "Two windows" = list(0, 0.5, times = 2, sent = 1:2),
+    "Weak gain in each window" = list(0, 0.5, common = 0.08),
+    "Strong gain in each window" = list(0, 0.5, common = 0.15)
   ))
 }
 

@@ -83,6 +83,42 @@ test_that("neither latency, a shared gain nor shared noise passes for a link", {
   expect_lte(max(rowSums(p <= 0.05)), stats::qbinom(0.99, 20, 0.05))
 })
 
+test_that("a gain that clean signals share does not pass, but a link does", {
+  withr::local_seed(4)
+  passes <- function(memory, sent, link = 0, measured = FALSE) {
+    s <- if (measured) stats::runif(200, 1, 4) else sample(rep(1:4, 50))
+    logs <- matrix(stats::rnorm(200 * 8), 200)
+    for (t in 2:8) {
+      logs[, t] <- memory * logs[, t - 1] + sqrt(1 - memory^2) * logs[, t]
+    }
+    values <- array(stats::rnorm(200 * 8 * 4), c(200, 8, 4))
+    values[, -1, 2:4] <- values[, -1, 2:4] + link * c(values[, -8, 1])
+    tuning <- function(bins) exp(0.3 * logs) * (2 + outer(2 * s, 1:8 %in% bins))
+    values <- values + c(tuning(sent), rep(tuning(4), 3))
+    x <- signal_trials(values, s, 10)
+    fit <- mi_feature_transfer(x, 1, 2:4, permutations = 39)
+    fit$p_value[c(3, 10, 17)] <= 0.05
+  }
+  expect_level(replicate(8, passes(1, 3, measured = TRUE)))
+  expect_level(replicate(8, passes(0.8, 3:8)))
+  expect_true(all(passes(1, 3, link = 2), passes(0.8, 3:8, link = 2)))
+})
+
+test_that("a link passes in the last window, both ways, and if it inhibits", {
+  withr::local_seed(5)
+  s <- sample(rep(1:4, 100))
+  noise <- array(stats::rnorm(400 * 4 * 2), c(400, 4, 2))
+  last_p <- function(link, back = 0) {
+    a <- noise[, , 1] + outer(s, 1:4 > 2) + back * cbind(0, noise[, -4, 2])
+    b <- noise[, , 2] + link * cbind(0, a[, -4])
+    x <- signal_trials(simplify2array(list(a, b)), s, 10)
+    utils::tail(mi_feature_transfer(x, 1, 2, permutations = 99)$p_value, 1)
+  }
+  expect_lte(last_p(1), 0.05)
+  expect_lte(last_p(1, back = 1), 0.05)
+  expect_lte(last_p(-1), 0.05)
+})
+
 test_that("the lag of a weighted sum is found, and passes the test", {
   s <- sample(rep(1:4, 100))
   draw <- function(sd) matrix(stats::rnorm(400 * 12, 0, sd), 400)
