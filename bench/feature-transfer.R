@@ -213,12 +213,17 @@ gain_run <- function(counts, labelled, memory, link = 0, back = 0, n = 200,
     of_b[, t + lag] <- draw(b[, t] + link * of_a[, t]) - b[, t]
   }
   both <- c(a + of_a[, -seq_len(lag)], b + of_b[, -seq_len(lag)]) + offset
-  if (counts) both <- round(both)
+  both <- array(both, c(n, times, 2))
   s <- data.frame(stimulus = if (labelled) factor(s) else s)
   at <- (sent[1] + lag - 1) / 10
+  x <- if (counts) {
+    suppressMessages(as_spike_trials(round(both), s, bin_width = 0.1))
+  } else {
+    signal_trials(both, s, 10)
+  }
   found <- mi_feature_transfer(
-    signal_trials(array(both, c(n, times, 2)), s, 10), 1, 2,
-    lag = lag / 10, permutations = 39
+    x, 1, 2,
+    width = 0.1, lag = lag / 10, permutations = 39
   )
   found$p_value[abs(found$start - at) < 0.01] <= 0.05
 }

@@ -15,7 +15,8 @@ Rcpp::NumericMatrix cpp_feature_transfer(Rcpp::List job, Rcpp::List settings,
                         {},
                         {},
                         nullptr,
-                        {}};
+                        {},
+                        Rcpp::as<bool>(job["counts"])};
   for (const Rcpp::List sender : Rcpp::List(job["senders"])) {
     units.senders.push_back(
         {as_responses(sender["source"]), as_plan(sender["plan"])});

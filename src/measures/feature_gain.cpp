@@ -36,7 +36,8 @@ class WithinStimuli {
   Vector beyond_share(const Vector& part, const Vector& whole) const {
     Vector own = deviations(part);
     const Vector all = deviations(whole);
-    if (all.squaredNorm() == 0) return own;
+    // Sums that cancel leave rounding error.
+    if (all.norm() <= 1e-9 * own.norm()) return own;
     std::vector<double> products(stimuli_, own.dot(all) / own.size()),
         squares(stimuli_, all.dot(all) / own.size());
     for (Index k = 0; k < own.size(); ++k) {
@@ -100,10 +101,14 @@ Matrix excess_over_gain(const GainResponses& responses,
   const double sign = std::copysign(
       1.0,
       within.deviations(sender).dot(within.deviations(responses.receiver)));
-  // With a trial's gain taken from both units, only the product of what is left
-  // in each can pass for a link.
-  const Vector receiver =
-      sign * within.beyond_share(responses.receiver, responses.receiver_whole);
+  // A signal's noise blurs its share, which then leaves some of the gain. So
+  // the receiver loses its share too, and only the product of what is left in
+  // each can pass for a link. A count's share is free of the gain, so its
+  // receiver loses only what other windows predict, which spares a brief
+  // response.
+  Vector whole = responses.receiver_whole;
+  if (responses.counts) whole -= responses.receiver;
+  const Vector receiver = sign * within.beyond_share(responses.receiver, whole);
   const auto excess_over = [&](const Vector& others) -> Vector {
     return within.beyond_share(sender, sender + others)
         .cwiseProduct(receiver)

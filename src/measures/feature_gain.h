@@ -41,6 +41,7 @@ class SummedResponses {
 struct GainResponses {
   Vector sender, nearer, farther;
   Vector receiver, receiver_whole;
+  bool counts;
 };
 
 // Trials by the two bounds. Each column has a length of 1 or 0, and a gain

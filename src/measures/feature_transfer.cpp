@@ -170,9 +170,12 @@ class Scanner {
       for (Index k = 0; k < count; ++k) some[k] = all[trials.kept[k]];
       return some;
     };
-    return {own(kSender), kept(sender_sums_->nearer(past, present)),
-            kept(sender_sums_->farther(past, present)), own(kReceiver),
-            kept(receiver_whole_)};
+    return {own(kSender),
+            kept(sender_sums_->nearer(past, present)),
+            kept(sender_sums_->farther(past, present)),
+            own(kReceiver),
+            kept(receiver_whole_),
+            units_.counts};
   }
 
   FeatureTransfer estimate(std::size_t index, const std::vector<bool>& known,

@@ -31,6 +31,8 @@ struct FeatureUnits {
   // A sender and a receiver. Every sender's fits are kept, but only the latest
   // receiver's, so the pairs are best in order of receiver.
   std::vector<std::array<int, 2>> pairs;
+  // Are the responses counts of spikes?
+  bool counts;
 };
 
 struct FeatureSettings {

@@ -119,6 +119,14 @@ test_that("a link passes in the last window, both ways, and if it inhibits", {
   expect_lte(last_p(-1), 0.05)
 })
 
+test_that("a link passes if the receiver fires in only one window", {
+  withr::local_seed(6)
+  heard <- heard_from(a) * (col(a) == 3)
+  x <- units_of(s, a = a, b = heard)
+  expect_lte(sent(x, permutations = 99)$p_value[2], 0.05)
+  expect_lte(sent(x, step = 0.05, permutations = 99)$p_value[3], 0.05)
+})
+
 test_that("the lag of a weighted sum is found, and passes the test", {
   s <- sample(rep(1:4, 100))
   draw <- function(sd) matrix(stats::rnorm(400 * 12, 0, sd), 400)
