@@ -45,10 +45,11 @@
 #'   `window` is alike.
 #' * A *gain* that multiplies both units' responses does not explain this. Such
 #'   a gain may drift, last for a trial or wander within one, and it lifts the
-#'   estimate above `null`. But it shows at least as much in the sender's windows
-#'   that are closer to the receiver's present, on either side, and no more in
-#'   those that are farther away. So the sender's past must stand out from one of
-#'   these two sets. Each trial's part in that contrast is given a random sign.
+#'   estimate above `null`. But it shows at least as much in the sender's
+#'   windows that are closer to the receiver's present, on either side, and no
+#'   more in those that are farther away. So the sender's past must stand out
+#'   from one of these two sets. Each trial's part in that contrast is given a
+#'   random sign.
 #' * With a measured stimulus, the same holds when the sender's responses are
 #'   exchanged between trials whose stimuli are next to each other. Two units
 #'   with little noise would otherwise seem linked, because both follow the
@@ -68,7 +69,7 @@
 #' least one `lag` past the times of interest. If a clean signal responds in
 #' only one window, a gain can still pass for a link. In such simulations, up to
 #' 14% of tests passed at the 5% level, and about 40% if the gain wandered and
-#' the signal was otherwise near 0. For spike counts, it was at most 5%.
+#' the signal was otherwise near 0. For spikes, at most 5% passed.
 #'
 #' A link can be detected only through the sender's noise that it passes on. If
 #' it passes on none, the estimate stays at `null` and is not significant. The
