@@ -31,9 +31,12 @@ struct FeatureUnits {
   // A sender and a receiver. Every sender's fits are kept, but only the latest
   // receiver's, so the pairs are best in order of receiver.
   std::vector<std::array<int, 2>> pairs;
+  // Are the responses counts of spikes?
+  bool counts;
 };
 
 struct FeatureSettings {
+  // Those of the scan in order, and then any that are only a past.
   std::vector<Window> windows;
   // By cell: its two windows, and its series. A cluster is a run of cells of
   // one series.
