@@ -140,9 +140,14 @@ trials.
 \item The sender predicts the receiver better than it would with no link. Its
 responses are shuffled between trials that have the same stimulus, or
 similar values of a measured one, and in which its mean over the whole
-\code{window} is alike. This guards against drift, and against a gain that
-multiplies both units' rates for a whole trial, although these lift the
-estimate above \code{null}.
+\code{window} is alike.
+\item A \emph{gain} that multiplies both units' responses does not explain this. Such
+a gain may drift, last for a trial or wander within one, and it lifts the
+estimate above \code{null}. But it shows at least as much in the sender's
+windows that are closer to the receiver's present, on either side, and no
+more in those that are farther away. So the sender's past must stand out
+from one of these two sets. Each trial's part in that contrast is given a
+random sign.
 \item With a measured stimulus, the same holds when the sender's responses are
 exchanged between trials whose stimuli are next to each other. Two units
 with little noise would otherwise seem linked, because both follow the
@@ -159,15 +164,19 @@ the same kind of exchange.
 cluster shows transfer somewhere within it, and not exactly where that starts
 or ends.
 
-Trials can be matched only roughly. So a shared gain can still pass for a
-link if it moves the responses by more than their own noise does, as it may
-in clean signals. In such a simulation, 16\% of tests passed at the 5\% level
-with labelled stimuli, and 40\% with a measured one.
+The gain must show in the sender's other windows, so let \code{window} reach at
+least one \code{lag} past the times of interest. If a clean signal responds in
+only one window, a gain can still pass for a link. In such simulations, up to
+14\% of tests passed at the 5\% level, and about 40\% if the gain wandered and
+the signal was otherwise near 0. For spikes, at most 5\% passed.
 
 A link can be detected only through the sender's noise that it passes on. If
 it passes on none, the estimate stays at \code{null} and is not significant. The
 test is also weak if nearly all the sender's spikes fall in one window,
-because their number cannot then be told from a gain.
+because their number cannot then be told from a gain. It can miss a link that
+is weaker than a quickly changing gain, or than noise that the units share at
+the same moment. It also needs the receiver to rise on the whole, or to fall,
+with the sender's response.
 }
 
 \section{Limits}{

@@ -1,4 +1,5 @@
-releases <- lapply(c("0.1.0" = "0.1.0", "0.2.0" = "0.2.0"), function(version) {
+versions <- c("0.1.0", "0.2.0", "0.3.0")
+releases <- lapply(stats::setNames(nm = versions), function(version) {
   readRDS(test_path("fixtures", paste0("release-", version, ".rds")))
 })
 released <- releases[["0.1.0"]]
