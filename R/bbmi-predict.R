@@ -49,16 +49,32 @@ predict.bbmi <- function(object, newdata = NULL, ...,
   probability <- rowsum(decoded, rep_len(seq_len(rows), nrow(decoded)))
   probability <- probability / rowSums(probability)
 
-  shown <- function(columns) do.call(paste, c(unname(columns), sep = ", "))
   given <- !startsWith(names(asked), "response")
   varied <- given & (names(asked) != "condition" | nlevels(asked$condition) > 1)
-  prefix <- if (any(varied)) paste0(shown(asked[varied]), ": ")
   measured <- is.numeric(cells$values$stimulus)
   dimnames(probability) <- list(
-    paste0(prefix, shown(asked[!given])),
-    shown(if (measured) lapply(cells$values, signif, 4) else cells$values)
+    row_texts(asked[!given], asked[varied]),
+    row_texts(if (measured) lapply(cells$values, signif, 4) else cells$values)
   )
   structure(probability, stimulus = if (measured) list2DF(cells$values))
+}
+
+#' Each row of some columns as text, after any that it is given
+#'
+#' @param columns,given Lists of vectors of one length.
+#' @noRd
+row_texts <- function(columns, given = list()) {
+  # R writes out these numbers only when they are read.
+  if (length(columns) == 1 && length(given) == 0) {
+    return(as.character(columns[[1]]))
+  }
+  # One long paste() could not be interrupted.
+  unlist(lapply(index_runs(length(columns[[1]]), 1e4), function(rows) {
+    joined <- function(own) {
+      do.call(paste, c(lapply(unname(own), `[`, rows), sep = ", "))
+    }
+    paste0(if (length(given) > 0) paste0(joined(given), ": "), joined(columns))
+  }))
 }
 
 #' Decode rows that have no trials, by adding them to a fit's counts

@@ -33,3 +33,13 @@ as_sort_key <- function(values) {
   find <- if (is.character(values)) data.table::chmatch else match
   find(values, sorted_ids(values))
 }
+
+#' Split `1:n` into consecutive runs
+#'
+#' @param n Whole number.
+#' @param size Number: the longest run.
+#' @noRd
+index_runs <- function(n, size) {
+  size <- max(1, floor(size))
+  lapply(seq(1, n, by = size), function(first) first:min(n, first + size - 1))
+}

@@ -84,16 +84,6 @@ im_peak_signs <- function(x) {
   ifelse(x[cbind(max.col(t(abs(x)), "first"), seq_len(ncol(x)))] < 0, -1, 1)
 }
 
-#' Split `1:n` into consecutive runs
-#'
-#' @param n Whole number.
-#' @param size Number: the longest run.
-#' @noRd
-im_chunks <- function(n, size) {
-  size <- max(1, floor(size))
-  lapply(seq(1, n, by = size), function(first) first:min(n, first + size - 1))
-}
-
 #' `1:n` in an order that is random, but the same in every call
 #'
 #' @param n,stream Whole numbers; the second names the order.

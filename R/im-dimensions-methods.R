@@ -141,7 +141,7 @@ predict.im_dimensions <- function(object, newdata, ...) {
   rows <- im_window_rows(fit$lags, nrow(x))
   projections <- matrix(NA_real_, nrow(x), nrow(fit$W))
   dimnames(projections) <- list(rownames(x), rownames(fit$W))
-  for (chunk in if (length(rows) > 0) im_chunks(length(rows), 1e4)) {
+  for (chunk in if (length(rows) > 0) index_runs(length(rows), 1e4)) {
     windows <- im_windows(fit, x, rows[chunk])
     projections[rows[chunk], ] <- im_affine(windows, t(fit$W), run, fit$center)
   }

@@ -224,7 +224,7 @@ im_features <- function(map, x, run) {
     "The kernel features", "Pass fewer rows at a time.", run$call
   )
   features <- matrix(0, nrow(x), length(map$mean))
-  chunks <- im_chunks(nrow(x), 1e6 / nrow(map$landmarks))
+  chunks <- index_runs(nrow(x), 1e6 / nrow(map$landmarks))
   for (i in cli::cli_progress_along(chunks, "Evaluating the kernel")) {
     rows <- chunks[[i]]
     gram <- im_gram(map$kernel, x[rows, , drop = FALSE], map$landmarks, run)

@@ -135,7 +135,7 @@ im_each_fisher_root <- function(fit, x, run, use) {
   logs <- im_log_fisher(fit, im_encode(fit, x, run)$drive, run) / 2
   log_scale <- logs[cbind(seq_len(nrow(x)), max.col(logs, "first"))]
   roots <- exp(logs - log_scale)
-  chunks <- im_chunks(nrow(x), 1e6 / length(fit$W))
+  chunks <- index_runs(nrow(x), 1e6 / length(fit$W))
   results <- vector("list", length(chunks))
   for (i in cli::cli_progress_along(chunks, "Evaluating Fisher information")) {
     rows <- chunks[[i]]

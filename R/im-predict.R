@@ -118,7 +118,7 @@ im_decode <- function(fit, responses) {
   }
   check_im_responses(flat, is.logical(responses), fit)
   rownames(flat) <- rownames(responses)
-  samples <- im_chunks(ncol(flat), k)
+  samples <- index_runs(ncol(flat), k)
   if (setequal(colnames(responses), rownames(fit$W))) {
     samples <- lapply(samples, `[`, match(rownames(fit$W), colnames(responses)))
   }

@@ -62,6 +62,7 @@ limit_cases <- alist(
   "trials" = bbmi(as.table(matrix(3e11, 2, 2))),
   "20,000" = bbmi(c(0, 20000), c(1, 1), prior_dirichlet()),
   "bins" = bbmi(c(1, 20000), c(1, 1), prior_dirichlet(), max_bins = 401),
+  "bins" = bbmi(rnorm(4004), gl(1001, 4)),
   "stimuli" = bbmi(1:10000 * 2, rep_len(1:1001, 10000), prior_dirichlet()),
   "4 responses" = bbmi(cbind(a, a, a, a, a) ~ a, list(a = c(1, 1, 2, 2))),
   "101" = bbmi(cloud(202, 2), rep(1:101, 2)),
@@ -93,10 +94,10 @@ limit_cases <- alist(
   "million" = signal_values(traces(50001, 1000, 1:50001 / 1e4), 0:1),
   "2,000,000,000" = signal_trials(
     list(
-      trial = rep(list(matrix(0, 1, 2)), 2), label = list("Cz"),
-      time = list(0:1, 1e9 + 0:1)
+      trial = c(list(matrix(0, 1, 1e6)), rep(list(matrix(0, 1, 2)), 2000)),
+      time = c(list(1:1e6 - 1), rep(list(0:1), 2000)), label = list("Cz")
     ),
-    data.frame(stimulus = 1:2)
+    data.frame(stimulus = 1:2001)
   ),
   "100,000" = bbmi_scan(traces(), width = 0.01, step = 9e-6),
   "100 million|100,000,000" = {
@@ -249,6 +250,7 @@ interrupt_cases <- alist(
   expected_boundaries(bb_density(sample(4000, 3000), prior_dirichlet(1))),
   expectation(bb_density(sample(4000, 3000), prior_dirichlet(1)), sqrt),
   predict(bbmi(rnorm(400) + 1:4, rep(1:4, 100)), rnorm(5e6)),
+  predict(bbmi(cloud(400, 2), rep(1:4, 100)), cloud(1e6, 2)),
   mi_compare(rnorm(1e6), rep(1:4, 25e4)),
   mi_test(bbmi_scan(recording(20, 100), width = 0.05, permutations = 1000)),
   bbmi_scan(recording(2000), width = 0.1, response = "latency"),

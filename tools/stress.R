@@ -86,8 +86,9 @@ start_child <- function(index) {
   ), stdout = "|", stderr = tempfile())
 }
 
+# `NA` once the child has ended, which it may do at any moment.
 child_seconds <- function(child) {
-  tryCatch(sum(child$get_cpu_times()[1:2]), error = function(error) Inf)
+  tryCatch(sum(child$get_cpu_times()[1:2]), error = function(error) NA)
 }
 
 # The child's next report, unless it dies or its CPU time passes the deadline.
@@ -103,7 +104,7 @@ next_report <- function(child, deadline) {
       verdict <- paste(c("died:", utils::tail(said, 8)), collapse = "\n  ")
       return(list(seconds = NA, verdict = verdict))
     }
-    if (child$is_alive() && child_seconds(child) > deadline) {
+    if (isTRUE(child_seconds(child) > deadline)) {
       return(list(seconds = Inf, verdict = "did not stop"))
     }
     child$poll_io(50)
@@ -117,7 +118,8 @@ watch_interrupts <- function(child) {
     if (report$verdict != "started") {
       return(report)
     }
-    while (child_seconds(child) < report$seconds + delay && child$is_alive()) {
+    while (isTRUE(child_seconds(child) < report$seconds + delay) &&
+      child$is_alive()) {
       Sys.sleep(0.02)
     }
     sent <- child_seconds(child)
