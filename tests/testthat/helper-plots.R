@@ -1,9 +1,13 @@
+# The lines of a plot's PDF, one of which has bytes that are not UTF-8.
+pdf_lines <- function(code, ...) {
+  path <- withr::local_tempfile(fileext = ".pdf")
+  withr::with_pdf(path, code, compress = FALSE, useKerning = FALSE, ...)
+  iconv(readLines(path, warn = FALSE), "latin1", "UTF-8")
+}
+
 # The text that a plot writes, such as its axis labels.
 plotted_text <- function(code) {
-  path <- withr::local_tempfile(fileext = ".pdf")
-  withr::with_pdf(path, code, compress = FALSE, useKerning = FALSE)
-  lines <- iconv(readLines(path, warn = FALSE), "latin1", "UTF-8")
-  shown <- grep("\\) Tj$", lines, value = TRUE)
+  shown <- grep("\\) Tj$", pdf_lines(code), value = TRUE)
   gsub("\\\\(.)", "\\1", sub("^[^(]*\\((.*)\\) Tj$", "\\1", shown))
 }
 

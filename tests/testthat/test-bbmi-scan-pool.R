@@ -107,7 +107,9 @@ test_that("pooling changes none of a unit's own results", {
   expect_setequal(setdiff(names(pooled), names(alone)), pooled_columns)
   expect_identical(tidy(pooled)[names(alone)], tidy(alone))
   expect_identical(summary(pooled), summary(alone))
-  test <- \(scan) withr::with_seed(1, tidy(mi_test(scan, over = "unit")))
+  test <- function(scan) {
+    withr::with_seed(1, tidy(suppressMessages(mi_test(scan, over = "unit"))))
+  }
   expect_identical(test(pooled), test(alone))
   expect_identical(scan(by = "half", threads = 1), pooled)
 })

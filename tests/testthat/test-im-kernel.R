@@ -131,7 +131,7 @@ test_that("the default tells rings and spirals apart, on new points too", {
     draw <- function() shape(group, runif(400)) + rnorm(800, sd = 0.05)
     x <- draw()
     separation <- function(fit) {
-      summary(lm(group ~ predict(fit, draw())))$r.squared
+      1 - var(residuals(lm(group ~ predict(fit, draw())))) / var(group)
     }
     expect_lt(separation(im_linear(x, 2)), 0.2)
     strays <- rbind(c(20, 0), c(20.1, 0), c(0, -9))

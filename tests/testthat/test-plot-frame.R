@@ -11,9 +11,7 @@ blank <- list(x = 0:1, y = 0:1)
 
 # The height of each text on a page, in points, by the text.
 text_heights <- function(code, ...) {
-  path <- withr::local_tempfile(fileext = ".pdf")
-  withr::with_pdf(path, code, compress = FALSE, useKerning = FALSE, ...)
-  lines <- grep(" Tm .* Tj$", readLines(path, warn = FALSE), value = TRUE)
+  lines <- grep(" Tm .* Tj$", pdf_lines(code, ...), value = TRUE)
   heights <- as.numeric(sub(".* (\\S+) Tm .*", "\\1", lines))
   stats::setNames(heights, sub(".*\\((.*)\\) Tj$", "\\1", lines))
 }

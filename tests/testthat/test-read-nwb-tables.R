@@ -48,19 +48,13 @@ test_that("an index is known by its type and target, not its name", {
 })
 
 test_that("a column with an unknown compression is left out and named", {
-  # Data are written with gzip, and its number is then changed to that of LZF.
+  # Two columns have gzip, whose number is changed here to that of LZF.
   with_lzf <- function(column) {
-    path <- nwb_file(NULL, trials = trials, frame = parent.frame())
-    edit_hdf5(path, function(file) {
-      group <- file$create_group("units")
-      columns <- c(units, list(snr = c(1.5, 2)))
-      for (name in names(columns)) {
-        level <- if (name == column) 9
-        group$create_dataset(name, columns[[name]], gzip_level = level)
-      }
-    })
-    bytes <- readBin(path, "raw", file.size(path))
-    at <- grepRaw(c(charToRaw("deflate"), as.raw(c(0, 9))), bytes, fixed = TRUE)
+    saved <- test_path("fixtures", "gzipped.nwb")
+    bytes <- readBin(saved, "raw", file.size(saved))
+    level <- as.raw(c(0, c(spike_times = 8, snr = 9)[[column]]))
+    at <- grepRaw(c(charToRaw("deflate"), level), bytes, fixed = TRUE)
+    path <- withr::local_tempfile(.local_envir = parent.frame())
     writeBin(replace(bytes, at - 8:7, as.raw(c(0, 125))), path)
     path
   }
