@@ -81,10 +81,14 @@ mi_capacity <- function(fit, level = fit$level,
   ceiling <- from_nats(log(nrow(stimuli)), fit$base)
   rise <- from_nats(best$information - used$information, fit$base)
   estimate <- max(min(fit$estimate + rise, ceiling), fit$estimate)
-  errors <- vapply(
-    stimuli[c("optimal", "used")], channel_error, 0, channel$chances, stimuli$n
-  )
-  widening <- if (rise > 0 && all(errors > 0)) errors[[1]] / errors[[2]] else 1
+  widening <- 1
+  if (rise > 0) {
+    errors <- vapply(
+      stimuli[c("optimal", "used")], channel_error, 0, channel$chances,
+      stimuli$n
+    )
+    if (all(errors > 0)) widening <- errors[[1]] / errors[[2]]
+  }
   structure(list(
     estimate = estimate, sd = widening * fit$sd,
     conf_int = capacity_interval(fit, estimate, widening, level, ceiling),

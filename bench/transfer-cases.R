@@ -55,7 +55,7 @@ curved <- function(curve) {
   x <- seq(-5, 5, 0.02)
   joint <- dnorm(x) * dnorm(outer(curve(x), seq(-10, 35, 0.05), `-`))
   joint <- pmax(joint / sum(joint), 1e-100)
-  truth <- sum(joint * log2(joint / outer(rowSums(joint), colSums(joint))))
+  truth <- table_bits(joint)
   function() {
     a <- matrix(rnorm(trials * bins), trials)
     units <- list(a = a, b = curve(delayed(a, 2)) + rnorm(trials * bins))

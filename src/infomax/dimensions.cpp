@@ -41,7 +41,8 @@ Contrasts find_contrasts(const Algebra& algebra, View white,
   // Long stimuli are shortened, or a few would decide the moments.
   const Vector lengths = row_squares(white) / d;
   const Vector shrink = lengths.array().max(1).rsqrt();
-  const Vector weights = lengths.array().min(2) - column_medians(lengths)[0];
+  Vector weights;
+  if (by_length) weights = lengths.array().min(2) - column_medians(lengths)[0];
   std::vector<std::vector<Index>> members(
       1 + *std::max_element(groups.begin(), groups.end()));
   const double n = static_cast<double>(rows_in(spans));

@@ -158,7 +158,8 @@ DriftModel::DriftModel(const Sample& design, Context& context)
       likelihood_(fine_, prior_, context) {
   weigh_contrasts();
   if (design.is_labelled() || contrasts_ == 0) return;
-  if (of_coarse_.emplace(coarse_, prior_, context).is_whole()) {
+  if (coarse_.size() <= DriftLikelihood::kMostMeans) {
+    of_coarse_.emplace(coarse_, prior_, context);
     of_strata_.emplace(strata_, prior_, context);
   }
 }

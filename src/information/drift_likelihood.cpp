@@ -9,8 +9,6 @@
 namespace infobound {
 namespace {
 
-// Enough for a map of 9 by 9.
-constexpr int kMostMeans = 81;
 constexpr std::size_t kMostStretches = 8;
 
 }  // namespace

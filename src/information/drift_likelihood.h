@@ -13,6 +13,9 @@ namespace infobound {
 // Everything that depends on the labels alone is worked out once.
 class DriftLikelihood {
  public:
+  // The most labels that are taken whole: enough for a map of 9 by 9.
+  static constexpr int kMostMeans = 81;
+
   DriftLikelihood(const Tallied& labels, const DriftPrior& prior,
                   Context& context);
 

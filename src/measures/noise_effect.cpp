@@ -57,10 +57,8 @@ class GaussianDecoder {
         means_(Eigen::ArrayX2d::Zero(trials.labels.size(), 2)),
         sums_(trials.labels.size(), Products::Zero()) {
     const std::vector<int>& label = trials.labels.group;
-    for (Index row = 0; row < trials.size(); ++row) {
-      means_(label[row], 0) += first[row] / trials.label_trials[label[row]];
-      means_(label[row], 1) += second[row] / trials.label_trials[label[row]];
-    }
+    means_.col(0) = trials.label_means(first);
+    means_.col(1) = trials.label_means(second);
     Products pooled = Products::Zero();
     for (Index row = 0; row < trials.size(); ++row) {
       sums_[label[row]] += errors(row, label[row]);

@@ -45,11 +45,16 @@ PairTrials::PairTrials(Sample trials, const std::vector<int>& shuffle_group)
       label_trials(labels.totals(design.count)),
       group_trials(groups.totals(design.count)) {}
 
-double PairTrials::variance_of_mean(const Vector& scores) const {
+Vector PairTrials::label_means(const Vector& scores) const {
   Vector means = Vector::Zero(labels.size());
   for (Index row = 0; row < size(); ++row) {
     means[labels.group[row]] += scores[row] / label_trials[labels.group[row]];
   }
+  return means;
+}
+
+double PairTrials::variance_of_mean(const Vector& scores) const {
+  const Vector means = label_means(scores);
   double squares = 0;
   for (Index row = 0; row < size(); ++row) {
     squares += std::pow(scores[row] - means[labels.group[row]], 2);

@@ -15,6 +15,7 @@ struct PairTrials {
   PairTrials(Sample trials, const std::vector<int>& shuffle_group);
 
   Index size() const { return static_cast<Index>(design.rows()); }
+  Vector label_means(const Vector& scores) const;
   // The sampling variance of a mean over the trials. The design fixes each
   // stimulus's trials, so only the spread within it counts.
   double variance_of_mean(const Vector& scores) const;

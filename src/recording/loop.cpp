@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "support/special.h"
+
 namespace infobound {
 namespace {
 
@@ -54,7 +56,7 @@ void remove_trend(const double* series, const std::vector<Run>& runs,
 std::vector<Run> bridge_short_gaps(const std::vector<Run>& runs,
                                    double frequency, double* loop,
                                    double* missed) {
-  const double turn = 2 * std::acos(-1.0) * frequency;
+  const double turn = 2 * kPi * frequency;
   std::vector<Run> joined{runs.front()};
   for (auto next = runs.begin() + 1; next != runs.end(); ++next) {
     const std::size_t before = joined.back().end - 1, after = next->begin;

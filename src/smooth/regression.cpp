@@ -66,7 +66,8 @@ class Turned {
                  bool left_out) const {
     const Matrix columns = algebra.times(basis, turn_);
     const Matrix leverages =
-        algebra.times(Matrix(columns.cwiseAbs2()), variances_);
+        left_out ? algebra.times(Matrix(columns.cwiseAbs2()), variances_)
+                 : Matrix();
     // Centring gave the other trials a share of each one's value.
     const double trials = data.trials.sum(), centring = trials / (trials - 1);
     Matrix result(columns.rows(), with_sums_.cols());

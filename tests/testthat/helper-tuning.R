@@ -5,6 +5,13 @@ run_track <- function(seconds) {
   data.frame(time, x = abs(cumsum(0.4 + c(pace)) %% 200 - 100))
 }
 
+# The same animal in a square arena.
+run_arena <- function(seconds) {
+  samples <- run_track(seconds)
+  samples$y <- abs(cumsum(0.23 + rnorm(nrow(samples), 0, 0.2)) %% 200 - 100)
+  samples
+}
+
 fire_at <- function(samples, rate, unit = "a") {
   time <- rep(samples$time, rpois(nrow(samples), rate * 0.02))
   data.frame(unit, time = time + runif(length(time), -0.01, 0.01))

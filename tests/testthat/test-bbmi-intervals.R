@@ -21,8 +21,7 @@ test_that("intervals are quantiles, and only the bottom counts the mass at 0", {
 test_that("the interval holds a weakly tuned unit's information", {
   withr::local_seed(1)
   rate <- seq(5.5, 6.5, length.out = 8)
-  joint <- outer(0:60, rate, dpois) / 8
-  truth <- sum(joint * log2(8 * joint / rowSums(joint)))
+  truth <- poisson_bits(rate)
   stimulus <- factor(rep(1:8, 50))
   limits <- replicate(100, {
     bbmi(rpois(400, rate[stimulus]), stimulus)$conf_int[2]

@@ -87,10 +87,7 @@ test_that("a gain that clean signals share does not pass, but a link does", {
   withr::local_seed(4)
   passes <- function(memory, sent, link = 0, measured = FALSE) {
     s <- if (measured) stats::runif(200, 1, 4) else sample(rep(1:4, 50))
-    logs <- matrix(stats::rnorm(200 * 8), 200)
-    for (t in 2:8) {
-      logs[, t] <- memory * logs[, t - 1] + sqrt(1 - memory^2) * logs[, t]
-    }
+    logs <- smooth_noise(200, 8, memory)
     values <- array(stats::rnorm(200 * 8 * 4), c(200, 8, 4))
     values[, -1, 2:4] <- values[, -1, 2:4] + link * c(values[, -8, 1])
     tuning <- function(bins) exp(0.3 * logs) * (2 + outer(2 * s, 1:8 %in% bins))

@@ -22,8 +22,7 @@ test_that("the evidence is that of a literal fit, on a ring and a cylinder", {
 
 test_that("small fields in an arena keep their information", {
   withr::local_seed(2)
-  samples <- run_track(900)
-  samples$y <- abs(cumsum(0.23 + rnorm(45000, 0, 0.2)) %% 200 - 100)
+  samples <- run_arena(900)
   rates <- lapply(1:4, function(unit) {
     centre <- runif(2, 20, 80)
     squares <- (samples$x - centre[1])^2 + (samples$y - centre[2])^2
@@ -158,8 +157,7 @@ test_that("a signal's level and its spread can have different curves", {
 
 test_that("steady tuning does not pass for drift in a short session", {
   withr::local_seed(11)
-  samples <- run_track(120)
-  samples$y <- abs(cumsum(0.23 + rnorm(6000, 0, 0.2)) %% 200 - 100)
+  samples <- run_arena(120)
   fit_of <- function(rate, variable) {
     spikes <- do.call(rbind, lapply(1:6, \(unit) fire_at(samples, rate, unit)))
     lapply(c(allowed = FALSE, steady = TRUE), function(independent) {
@@ -178,8 +176,7 @@ test_that("steady tuning does not pass for drift in a short session", {
 
 test_that("a clean calcium trace is not tuned by its own memory", {
   withr::local_seed(12)
-  samples <- run_track(120)
-  samples$y <- abs(cumsum(0.23 + rnorm(6000, 0, 0.2)) %% 200 - 100)
+  samples <- run_arena(120)
   time <- samples$time[5 * 1:1200]
   rates <- c(rep(list(1), 6), list(place_field(samples$x[5 * 1:1200]) / 4))
   traces <- do.call(rbind, Map(function(unit, rate) {
